@@ -1,0 +1,1 @@
+"""What do we fetch, and when?"""

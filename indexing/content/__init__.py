@@ -1,0 +1,1 @@
+"""Bytes to records: text, sections, links and fingerprints. No I/O."""

@@ -1,0 +1,1 @@
+"""Batch work that writes fields back."""

@@ -1,0 +1,1 @@
+"""Wiring and processes: the command line, the scheduler and the local node."""

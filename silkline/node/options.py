@@ -1,0 +1,99 @@
+"""How the server is configured. Paths are relative to the engine's folder, its working directory."""
+
+import json
+import sys
+
+from silkline.node.install import Installation
+from silkline.node.processes import Marker
+
+SETTINGS = {
+    "node.name": "local",
+    "discovery.type": "single-node",
+    "network.host": "127.0.0.1",
+    "transport.port": 0,
+    "path.data": "data",
+    "path.logs": "logs",
+    "action.auto_create_index": False,
+    "cluster.max_shards_per_node": 3000,
+    # The defaults are percentages, which stop writes on a large disk with many gigabytes free.
+    "cluster.routing.allocation.disk.watermark.low": "300mb",
+    "cluster.routing.allocation.disk.watermark.high": "200mb",
+    "cluster.routing.allocation.disk.watermark.flood_stage": "100mb",
+    # This collector leaves garbage until the heap is full, which the breaker would take for use.
+    "indices.breaker.total.use_real_memory": False,
+}
+
+LOGGING = """\
+status = error
+appender.file.type = RollingFile
+appender.file.name = file
+appender.file.fileName = logs/engine.log
+appender.file.filePattern = logs/engine.%i.log
+appender.file.layout.type = PatternLayout
+appender.file.layout.pattern = [%d{ISO8601}][%-5p][%c{1.}]%marker %.-10000m%n
+appender.file.policies.type = Policies
+appender.file.policies.size.type = SizeBasedTriggeringPolicy
+appender.file.policies.size.size = 5MB
+appender.file.strategy.type = DefaultRolloverStrategy
+appender.file.strategy.max = 2
+rootLogger.level = info
+rootLogger.appenderRef.file.ref = file
+"""
+
+CONFIG_FILES = {"opensearch.yml": json.dumps(SETTINGS, indent=2), "log4j2.properties": LOGGING}
+
+# Java's own heap limit is kept: a quarter of the machine's memory, or of the container's.
+MEMORY_OPTIONS = (
+    "-Xms192m",
+    "-Xss1m",
+    "-XX:+UseSerialGC",
+    "-XX:+UseCompactObjectHeaders",
+    "-XX:+ExitOnOutOfMemoryError",
+)
+
+FILE_OPTIONS = ("-Djava.io.tmpdir=tmp", "-XX:ErrorFile=logs/crash.log", "-XX:-UsePerfData")
+
+# What OpenSearch's shell launcher passes, after starting three more virtual machines to work it out.
+LAUNCHER_OPTIONS = (
+    "--add-modules=jdk.incubator.vector",
+    "--enable-native-access=ALL-UNNAMED",
+    "-Djava.awt.headless=true",
+    "-Dfile.encoding=UTF-8",
+    "-Djna.nosys=true",
+    "-Dio.netty.noUnsafe=true",
+    "-Dio.netty.noKeySetOptimization=true",
+    "-Dio.netty.recycler.maxCapacityPerThread=0",
+    "-Dio.netty.allocator.numDirectArenas=0",
+    "-Dlog4j.shutdownHookEnabled=false",
+    "-Dlog4j2.disable.jmx=true",
+    "-Dorg.apache.lucene.store.MMapDirectory.sharedArenaMaxPermits=1",
+    "-Dopensearch.distribution.type=tar",
+    "-Dopensearch.bundled_jdk=false",
+)
+
+
+def java_command(installation: Installation, marker: Marker) -> list[str]:
+    return [
+        str(installation.java),
+        marker.option,
+        *MEMORY_OPTIONS,
+        *FILE_OPTIONS,
+        *LAUNCHER_OPTIONS,
+        f"-javaagent:{installation.opensearch}/agent/opensearch-agent.jar",
+        f"-Dopensearch.path.home={installation.opensearch}",
+        "-Dopensearch.path.conf=config",
+        "-cp",
+        f"{installation.opensearch}/lib/*",
+        "org.opensearch.bootstrap.OpenSearch",
+        f"-Ecluster.name={marker.cluster_name}",
+        f"-Ehttp.port={marker.port}",
+    ]
+
+
+def environment() -> dict[str, str]:
+    """All that the server gets: the caller's variables may hold secrets or Java options."""
+    return {
+        # Java decodes file names by the locale.
+        "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+        "MALLOC_ARENA_MAX": "2",
+    }

@@ -68,7 +68,7 @@ async def _fetch(installation: Installation, downloads: Path) -> None:
         installation.folder,
         cache_dir=downloads / "packages",
         show_progress=show_bars,
-        reporter=None if show_bars else _PlainProgress(),
+        reporter=None if show_bars else _PlainProgress(),  # type: ignore[abstract]
     )
 
 

@@ -17,7 +17,9 @@ POLL_SECONDS = 0.05
 # Recovery pauses between shards, so one idle answer does not show that it is over.
 IDLE_ANSWERS = 20
 RECOVERY_COUNTERS = ("initializing_shards", "number_of_in_flight_fetch", "number_of_pending_tasks")
-EXCEPTION_LINE = re.compile(r"^(?:Caused by: |Likely root cause: )?([\w.$]+(?:Exception|Error)\b.*)", re.M)
+EXCEPTION_LINE = re.compile(
+    r'^(?:Caused by: |Likely root cause: |Exception in thread ".*?" )?([\w.$]+(?:Exception|Error)\b.*)', re.M
+)
 
 
 def log_path(home: Path) -> Path:
@@ -51,7 +53,7 @@ def explain_exit(home: Path) -> str:
     """The innermost exception that the last server printed, or else its last words."""
     console = log_path(home).with_name("console.log")
     output = console.read_text(errors="replace")
-    lines = [line for line in output.splitlines() if line.strip() and not line.startswith("WARNING")]
+    lines = [line for line in output.splitlines() if line and not line.startswith(("WARNING", "\t"))]
     cause = (EXCEPTION_LINE.findall(output) or lines or ["it was killed, perhaps for lack of memory"])[-1]
     return f"{cause.strip()[:300]}; see {console}"
 

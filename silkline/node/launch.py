@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from silkline.node.processes import Marker, Server
 # Below the ports that systems give to outgoing connections.
 PORTS = range(20000, 30000)
 PORT_ATTEMPTS = 3
+# OpenSearch expands ${...} with no way to escape it, and Java cannot name bytes that are not UTF-8.
+UNREADABLE_IN_PATHS = re.compile(r"\$\{|[\udc80-\udcff]")
 
 
 class NamespaceForbidden(Exception):
@@ -61,25 +64,37 @@ def free_port(home: Path) -> int:
 
 def _prepare_folder(home: Path, say: Callable[[str], None]) -> None:
     engine = home / "engine"
-    if not accounts.is_root():
-        engine.mkdir(mode=0o700, exist_ok=True)
-        return
-    # A link that another user made must not decide what root gives away.
-    follow_link = home.stat().st_uid == 0 or relocation.is_relocated(home)
-    relocation.separate_from_original(home, say)
+    if _may_use_root(engine):
+        relocation.separate_from_original(home, say)
     engine.mkdir(mode=0o700, exist_ok=True)
-    if follow_link or not engine.is_symlink():
-        accounts.for_server(home).take_over(engine.resolve() if follow_link else engine)
+    if _may_use_root(engine):
+        accounts.for_server(home).take_over(engine.resolve())
+
+
+def _may_use_root(engine: Path) -> bool:
+    # A link that another user made must not decide what root mounts or gives away.
+    return accounts.is_root() and not (engine.is_symlink() and engine.lstat().st_uid != 0)
+
+
+def _needs_mount(home: Path, account: accounts.Account) -> bool:
+    engine = (home / "engine").resolve()
+    is_readable_name = not UNREADABLE_IN_PATHS.search(str(engine))
+    if _may_use_root(home / "engine"):
+        return not (is_readable_name and account.can_enter(engine))
+    if not is_readable_name:
+        raise SilklineError(
+            f"The local engine needs a path in UTF-8 and without '${{', unlike {str(engine)!r}"
+        )
+    return False
 
 
 def _spawn(installation: Installation, home: Path) -> Server | None:
     engine = (home / "engine").resolve()
     account = accounts.for_server(home)
-    needs_mount = accounts.is_root() and not account.can_enter(engine)
     marker = Marker.new(home, free_port(home))
     plan = detach.Plan(
         folder=str(engine),
-        mount_point=str(installation.mount_point) if needs_mount else None,
+        mount_point=str(installation.mount_point) if _needs_mount(home, account) else None,
         uid=account.uid,
         gid=account.gid,
         files=options.CONFIG_FILES,
@@ -92,6 +107,7 @@ def _spawn(installation: Installation, home: Path) -> Server | None:
         capture_output=True,
         text=True,
         start_new_session=True,
+        cwd="/",
     )
     if result.returncode == detach.NAMESPACE_FORBIDDEN:
         raise NamespaceForbidden

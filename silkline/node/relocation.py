@@ -12,10 +12,6 @@ from pathlib import Path
 SHARED = Path("/var/lib/silkline")
 
 
-def is_relocated(home: Path) -> bool:
-    return (home / "engine").resolve().parent.parent == SHARED.resolve()
-
-
 def relocate(home: Path, say: Callable[[str], None]) -> None:
     engine = home / "engine"
     target = _copy_to_shared(home)
@@ -24,10 +20,10 @@ def relocate(home: Path, say: Callable[[str], None]) -> None:
         engine.symlink_to(target)
     else:
         # The old files go only once the link is in place, so an interruption loses nothing.
-        with_old_files = Path(tempfile.mkdtemp(prefix="engine-", dir=home))
-        engine.rename(with_old_files / "engine")
+        discarded = Path(tempfile.mkdtemp(prefix="engine-", dir=home))
+        engine.rename(discarded / "engine")
         engine.symlink_to(target)
-        shutil.rmtree(with_old_files)
+        shutil.rmtree(discarded)
     say(
         f"The engine does not run as root and cannot reach {home} on this machine, "
         f"so the index is kept in {target}, linked from {engine}"
@@ -36,7 +32,7 @@ def relocate(home: Path, say: Callable[[str], None]) -> None:
 
 def separate_from_original(home: Path, say: Callable[[str], None]) -> None:
     """Give a copied data folder an index of its own, and let a moved one keep the one it has."""
-    if not is_relocated(home):
+    if not _is_relocated(home):
         return
     engine = home / "engine"
     target = engine.resolve()
@@ -50,6 +46,10 @@ def separate_from_original(home: Path, say: Callable[[str], None]) -> None:
     else:
         backlink.unlink(missing_ok=True)
         backlink.symlink_to(home)
+
+
+def _is_relocated(home: Path) -> bool:
+    return (home / "engine").resolve().parent.parent == SHARED.resolve()
 
 
 def _copy_to_shared(home: Path) -> Path:

@@ -1,0 +1,72 @@
+"""Paces the requests to each host, and retries at that pace."""
+
+import time
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.crawl import crawl_of
+from crawler.fetching import header
+from crawler.outcomes import FetchFailed
+from crawler.policy.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
+from indexing.records.host import Rest
+from indexing.urls import host_of
+
+OVERLOADED = (408, 429, 502, 503, 504)
+
+
+class PolitenessMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._retries = crawler.settings.getint("RETRY_TIMES") * crawler.settings.getbool("RETRY_ENABLED")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        await crawl_of(self._crawler).hosts.take_turn(host_of(request.url))
+        request.meta["turn_began"] = time.time()
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        hosts, host = crawl_of(self._crawler).hosts, host_of(request.url)
+        if response.status in OVERLOADED:
+            now = time.time()
+            asked = retry_after(header(response, "Retry-After"), now)
+            hosts.pace(host).pause_until(now + asked)
+            if asked > MAX_WAIT:
+                hosts.rest(Rest(host, now + asked, f"HTTP {response.status} with Retry-After", asked=True))
+            return self._after_trouble(request, FetchFailed(f"HTTP {response.status}", True)) or response
+        hosts.pace(host).served()
+        self._end_turn(request)
+        return (self._retry(request) if response.status >= 500 else None) or response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if "turn_began" not in request.meta:
+            return None
+        if isinstance(exception, FetchFailed):
+            return self._after_trouble(request, exception)
+        self._end_turn(request)
+        return None
+
+    def _after_trouble(self, request: Request, failure: FetchFailed) -> Request | None:
+        hosts, host = crawl_of(self._crawler).hosts, host_of(request.url)
+        pace = hosts.pace(host)
+        pace.struggled("retry_times" not in request.meta, failure.timed_out)
+        self._end_turn(request)
+        if pace.trouble >= GIVE_UP_AT_TROUBLE:
+            hosts.give_up(host, f"{failure.reason}, again and again")
+        again = failure.worth_retrying and pace.trouble <= RETRY_WHILE_TROUBLE_BELOW
+        return self._retry(request) if again and host not in hosts.resting else None
+
+    def _end_turn(self, request: Request) -> None:
+        took = time.time() - request.meta.pop("turn_began")
+        crawl_of(self._crawler).hosts.end_turn(host_of(request.url), took)
+
+    def _retry(self, request: Request) -> Request | None:
+        tries = request.meta.get("retry_times", 0)
+        return (
+            request.replace(meta=request.meta | {"retry_times": tries + 1}) if tries < self._retries else None
+        )

@@ -1,0 +1,1 @@
+"""What stands between a response and the index."""

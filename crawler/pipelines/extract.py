@@ -1,0 +1,79 @@
+"""Reads each body in a worker process, so that the reactor only moves bytes."""
+
+import asyncio
+from dataclasses import replace
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from crawler.crawl import Crawl, crawl_of
+from crawler.outcomes import Body, Failure, Interrupted, Listed, Read, Verdict, Visit
+from crawler.policy.answers import UNSUPPORTED, judge_page
+from indexing.content.extract import read_listed
+from indexing.content.template import SAMPLE_PAGES
+from indexing.jobs.extraction import extract_safely, learn, recipe_for
+from indexing.records.page import Copy
+from indexing.records.site import Recipe, Site
+from indexing.records.url_state import Status
+from indexing.urls import origin
+from indexing.workers import WorkerFailed
+
+
+class ExtractPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._most_hops = crawler.settings.getint("REDIRECT_MAX_TIMES")
+        self._recipes: dict[str, tuple[Site, Recipe]] = {}
+        self._learning: dict[str, asyncio.Task[Site]] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, visit: Visit) -> Visit:
+        crawl, body = crawl_of(self._crawler), visit.outcome
+        if isinstance(body, Body):
+            try:
+                if body.is_listing:
+                    visit.outcome = await _read_listing(crawl, body.copy)
+                else:
+                    await self._read_page(crawl, visit, body.copy)
+            except Interrupted as interruption:
+                visit.outcome = interruption.outcome
+            except WorkerFailed as failure:
+                visit.outcome = Failure(f"the file {failure}")
+            except Exception as error:
+                crawl.fail(error)
+        return visit
+
+    async def _read_page(self, crawl: Crawl, visit: Visit, copy: Copy) -> None:
+        site = crawl.sites.get(copy.site)
+        page = site and await extract_safely(crawl.workers, copy, await self._recipe(crawl, site))
+        if not page:
+            visit.outcome = replace(UNSUPPORTED, detail=copy.content_type)
+            return
+        crawl.report.shells[copy.site] += page.is_shell
+        error_page = await crawl.origins.error_page(origin(copy.url))
+        verdict = judge_page(visit.state, page, error_page, self._most_hops)
+        visit.outcome = verdict or Read(copy, page)
+        if verdict is None or page.noindex:
+            visit.follow = page.follow
+
+    async def _recipe(self, crawl: Crawl, site: Site) -> Recipe:
+        """Once enough pages of a new site are stored, the others wait a moment for its template."""
+        if site.template.sampled < SAMPLE_PAGES // 2 and crawl.report.added[site.id] >= SAMPLE_PAGES:
+            if site.id not in self._learning:
+                self._learning[site.id] = asyncio.create_task(learn(crawl.store, crawl.workers, site))
+            template = (await self._learning[site.id]).template
+            if template != site.template:
+                crawl.adopt(site := replace(crawl.sites.get(site.id) or site, template=template))
+        if site.id not in self._recipes or self._recipes[site.id][0] is not site:
+            self._recipes[site.id] = (site, recipe_for(site, provisional=True))
+        return self._recipes[site.id][1]
+
+
+async def _read_listing(crawl: Crawl, copy: Copy) -> Listed | Verdict:
+    entries = await crawl.workers.run(read_listed, copy)
+    return (
+        Verdict(Status.UNSUPPORTED, f"it {entries}") if isinstance(entries, str) else Listed(tuple(entries))
+    )

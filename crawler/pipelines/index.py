@@ -1,0 +1,62 @@
+"""Drops duplicates and bulk-indexes, a batch at a time. An item moves on once its batch is acknowledged."""
+
+import asyncio
+import time
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from crawler.commit import commit
+from crawler.crawl import Crawl, crawl_of
+from crawler.outcomes import Body, Deferred, Visit
+from indexing.content.template import SAMPLE_PAGES
+
+BATCH = 200
+LINGER_SECONDS = 0.5
+
+
+class IndexPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._batch: list[Visit] = []
+        self._stored: asyncio.Event = asyncio.Event()
+        self._writer: asyncio.Task[None] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, visit: Visit) -> Visit:
+        crawl, taken = crawl_of(self._crawler), visit.state
+        self._batch.append(visit)
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write(crawl))
+        await self._stored.wait()
+        crawl.frontier.finished(taken, visit.size)
+        return visit
+
+    async def _write(self, crawl: Crawl) -> None:
+        while self._batch:
+            await self._linger(crawl)
+            batch, stored = self._batch, self._stored
+            self._batch, self._stored = [], asyncio.Event()
+            try:
+                crawl.raise_any_error()
+                await asyncio.to_thread(
+                    commit, crawl, [v for v in batch if not isinstance(v.outcome, Deferred | Body)]
+                )
+            except Exception as error:
+                crawl.fail(error)
+                for visit in batch:
+                    visit.outcome = Deferred()
+            stored.set()
+
+    async def _linger(self, crawl: Crawl) -> None:
+        """Wait for a fuller batch, but only while more is on its way."""
+        deadline, frontier = time.monotonic() + LINGER_SECONDS, crawl.frontier
+        # An early first batch lets the template be learned before many pages are extracted without it.
+        size = BATCH if crawl.report.counts.total() > SAMPLE_PAGES else SAMPLE_PAGES
+        while len(self._batch) < size and time.monotonic() < deadline:
+            if frontier.in_pipelines <= len(self._batch) and frontier.is_starved:
+                return
+            await asyncio.sleep(0.005)

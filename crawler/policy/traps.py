@@ -1,0 +1,78 @@
+"""Endless spaces of URLs: calendars, growing paths and faceted filters."""
+
+import re
+from collections import Counter
+
+from cachetools import LRUCache
+
+from indexing.content.fingerprints import DEEP_PATH
+from indexing.records.url_state import UrlState
+from indexing.urls import host_of, path_of
+
+TRAP = "crawler trap"
+MAX_SEGMENTS = 24
+MAX_SEGMENT_REPEATS = 3
+MAX_PARAMETERS = 12
+PATIENCE = 50  # pages in a row with nothing new, where the URLs look like a calendar or filters
+MAX_DULL_RUN = 500  # the same along one chain of links, whatever the URLs look like
+_REMEMBERED_BLOCKS = 200_000
+
+_LOOPING = re.compile(r"((?:/[^/]*[^/\d][^/]*)+?)\1\1(?:/|$)")
+_SUSPECT = re.compile(
+    r"(?<!\d)(?:19|2\d)\d\d[-/_.]?[01]?\d(?:\b|[0-3]\d\b)|\b(?:cal|calendar|agenda|year|month|week|day|date)\b"
+    r"|\?(?!\w+=\d+$)",
+    re.IGNORECASE,
+)
+
+
+def malformation(url: str) -> str:
+    """What is wrong with a URL that no person would have made, or nothing."""
+    path, _, query = path_of(url).partition("?")
+    segments = path.strip("/").split("/")
+    if len(segments) > MAX_SEGMENTS:
+        return f"its path has more than {MAX_SEGMENTS} parts"
+    if len(segments) > 2 and len(set(segments)) < len(segments):
+        words = Counter(segment for segment in segments if not segment.isdigit())
+        if max(words.values(), default=0) > MAX_SEGMENT_REPEATS or _LOOPING.search(path):
+            return "its path repeats itself"
+    parameters = query.split("&")
+    if len(parameters) > MAX_PARAMETERS:
+        return f"it has more than {MAX_PARAMETERS} parameters"
+    return "its parameters repeat themselves" if len(parameters) - len(set(parameters)) > 1 else ""
+
+
+class Novelty:
+    """Notices when the pages in one part of a site have stopped saying anything new."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+        self._dull: LRUCache[str, int] = LRUCache(10_000)
+
+    def is_dull(self, url: str, gist: frozenset[int]) -> bool:
+        if not gist:
+            return False
+        if len(self._seen) > _REMEMBERED_BLOCKS:
+            self._seen.clear()
+        area = _area(url)
+        blocks = {hash((area, block)) for block in gist}
+        dull = blocks <= self._seen
+        self._seen |= blocks
+        self._dull[area] = self._dull.get(area, 0) + 1 if dull else 0
+        return dull
+
+    def exhaustion(self, state: UrlState) -> str:
+        """Why a URL is not worth fetching. One that a sitemap or an informative page names always is."""
+        if state.listed or state.dull_run == 0:
+            return ""
+        if state.dull_run > MAX_DULL_RUN:
+            return f"the {MAX_DULL_RUN} pages that led to it said nothing new"
+        path = path_of(state.url)
+        suspect = _SUSPECT.search(path) or path.count("/") >= DEEP_PATH
+        if suspect and self._dull.get(_area(state.url), 0) >= PATIENCE:
+            return f"{PATIENCE} pages like it in a row said nothing new"
+        return ""
+
+
+def _area(url: str) -> str:
+    path, mark, _ = path_of(url).partition("?")
+    return host_of(url) + re.sub(r"\d+", "#", path + mark if mark else "/".join(path.split("/")[:2]))

@@ -1,0 +1,159 @@
+"""What the three spiders share: they differ only in which sites and URLs a pass takes."""
+
+import asyncio
+import logging
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+import scrapy
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from scrapy.utils.misc import load_object
+from twisted.python.failure import Failure as TwistedFailure
+
+from config.errors import SilklineError
+from crawler import ending, visits
+from crawler.crawl import Crawl
+from crawler.outcomes import Deferred, Interrupted, Outcome, Visit
+from crawler.progress import show_progress
+from crawler.rendering import Renderer
+from indexing.jobs.settle import settle
+from indexing.jobs.sites import apply_rules, sync_sites
+from indexing.records.site import Site
+from indexing.records.url_state import Due, UrlState
+from indexing.store.store import Store
+from indexing.urls import host_of
+
+SETTLING_ROUNDS = 3  # a duplicate that takes over can itself turn out to be gone
+logger = logging.getLogger(__name__)
+
+
+class FrontierSpider(scrapy.Spider):
+    by_hand = True
+    listed_only = False
+    crawl: Crawl
+
+    def __init__(
+        self, url: str | list[str] = "", force: object = False, max_pages: Any = None, **rest: Any
+    ) -> None:
+        super().__init__(**rest)
+        self.urls = url.split() if isinstance(url, str) else url
+        self._force = str(force).lower() in ("1", "true", "yes")
+        self._max_pages = max_pages
+        self._error = ""
+        self._renderer = Renderer(self)
+        self._progress: asyncio.Task[None] | None = None
+
+    def choose_sites(self, store: Store) -> list[Site]:
+        raise NotImplementedError
+
+    async def start(self) -> AsyncIterator[Any]:
+        try:
+            self.crawl = crawl = self._open()
+            self._progress = asyncio.create_task(show_progress(crawl))
+            for _ in range(SETTLING_ROUNDS):
+                async for state in crawl.frontier.states():
+                    yield self._begin(state)
+                settled = await asyncio.to_thread(settle, crawl.store, crawl.due.sites)
+                crawl.report.settled(settled)
+                if not settled.woken:
+                    break
+        except Exception as error:
+            self._note_error(error)
+            raise CloseSpider("failed", error=True) from None
+        finally:
+            if hasattr(self, "crawl"):
+                self.crawl.hosts.close()
+
+    def _open(self) -> Crawl:
+        if self._max_pages is not None and not (str(self._max_pages).isdigit() and int(self._max_pages) > 0):
+            raise SilklineError(f"max_pages must be a whole number above 0, not {self._max_pages!r}")
+        store: Store = load_object(self.settings["SILKLINE_OPEN_STORE"])()
+        sync_sites(store)
+        chosen = self.choose_sites(store)
+        sites = store.sites()
+        for site in sites:
+            apply_rules(store, sites, site)
+        # Sites with the same folder, or one inside another's, own URLs that the named site links to.
+        ids = {site.id for site in chosen}
+        ids |= {o.id for s in chosen for o in sites.on_host(host_of(s.url)) if o.url.startswith(s.prefixes)}
+        ids |= {site.id for site in sites if site.discovered_by in ids}
+        store.pages.refresh()
+        # Whoever runs the command again after mending an empty site should not wait for its next turn.
+        forced = ids if self._force else ids - store.pages.per_site().keys() if self.by_hand else set()
+        due = Due(time.time(), tuple(ids), tuple(forced), self.by_hand, self.listed_only)
+        crawl = Crawl(self.crawler, store, due, int(self._max_pages) if self._max_pages else None)
+        crawl.discovery.seed(chosen)
+        return crawl
+
+    def _begin(self, state: UrlState) -> scrapy.Request | Visit:
+        verdict = visits.reason_to_skip(self.crawl, state)
+        self.crawl.budget.begin(state)
+        if verdict:
+            return self._arrived(Visit(state, verdict))
+        request = visits.request_to(self.crawl, state)
+        request.callback, request.errback = self.parse, self._failed
+        return request
+
+    async def parse(self, response: Response, **_: Any) -> Any:
+        request, hops = response.request, self.settings.getint("REDIRECT_MAX_TIMES")
+        assert request is not None
+        try:
+            if again := visits.same_page_again(response, request, hops):
+                return again
+            if request.meta.get("render"):
+                response = await self._renderer.render(response)
+            return self._arrived(visits.visit_of(response, request.meta["state"], hops))
+        except Exception as error:
+            return self._ended_early(request, error)
+
+    def _failed(self, failure: TwistedFailure) -> Visit:
+        return self._ended_early(failure.request, failure.value)  # type: ignore[attr-defined]
+
+    def _ended_early(self, request: scrapy.Request, error: BaseException | None) -> Visit:
+        outcome: Outcome = Deferred()
+        if isinstance(error, Interrupted):
+            outcome = error.outcome
+        elif error:
+            self.crawl.fail(error)
+        return self._arrived(Visit(request.meta["state"], outcome))
+
+    def _arrived(self, visit: Visit) -> Visit:
+        self.crawl.frontier.downloaded(visit.state, visit.size)
+        return visit
+
+    async def closed(self, reason: str) -> None:
+        problems = []
+        if crawl := getattr(self, "crawl", None):
+            try:
+                if not self._error:
+                    crawl.raise_any_error()
+                    await asyncio.to_thread(ending.keep_rests, crawl)
+                    await asyncio.to_thread(crawl.frontier.release)
+                    if reason != "shutdown":
+                        await ending.finish(crawl)
+            except Exception as error:
+                self._note_error(error)
+            await crawl.workers.close()
+            await self._renderer.close()
+            if self._progress:
+                self._progress.cancel()
+                with suppress(asyncio.CancelledError):
+                    await self._progress
+            to_stdout = self.settings.getbool("SILKLINE_SUMMARY_TO_STDOUT")
+            print(*crawl.report.lines(), sep="\n", file=sys.stdout if to_stdout else sys.stderr, flush=True)
+            problems = crawl.report.problems
+            if reason == "shutdown" or self._error:
+                problems.append("Nothing is lost: the same command goes on from here.")
+        for problem in filter(None, (self._error, *problems)):
+            print(problem, file=sys.stderr)
+        if self._error or problems:
+            self.crawler.stats.set_value("finish_reason_error", True)
+
+    def _note_error(self, error: Exception) -> None:
+        if not isinstance(error, SilklineError):
+            logger.error("The crawl met a fault in Silkline itself", exc_info=error)
+        self._error = self._error or str(error) or type(error).__name__

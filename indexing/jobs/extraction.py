@@ -1,0 +1,73 @@
+"""Extraction in worker processes, of fresh bodies and of stored copies."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from indexing.content.extract import Extraction, extract, sample
+from indexing.content.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
+from indexing.jobs.ingest import save_pages
+from indexing.records.page import Capture, Copy
+from indexing.records.site import Recipe, Site, Template
+from indexing.store.store import Store
+from indexing.urls import digest, path_of
+from indexing.workers import WorkerFailed, Workers
+
+BATCH = 100
+
+
+def recipe_for(site: Site, provisional: bool = False) -> Recipe:
+    """While a template is being learned, pages take the fast path, since they will be extracted again."""
+    template: Template | None = site.template
+    if site.template.sampled < MIN_SAMPLE_PAGES:
+        template = Template() if provisional else None
+    selectors = (site.options.content_selector, site.options.ignore_selector)
+    home = path_of(site.prefixes[0])
+    learned = (*sorted(template.blocks), *template.title_affixes) if template else ("none",)
+    return Recipe(template, *selectors, home, digest(home, *selectors, *learned)[:16])
+
+
+async def extract_safely(workers: Workers, copy: Copy, recipe: Recipe) -> Extraction | None:
+    try:
+        return await workers.run(extract, copy, recipe)
+    except WorkerFailed as failure:
+        return await workers.run(extract, copy, recipe, str(failure))
+
+
+async def learn(store: Store, workers: Workers, site: Site) -> Site:
+    """Learn the site's template from its stored copies. A settled one gives way only to a redesign."""
+
+    async def sampled(copy: Copy) -> Sample | None:
+        with suppress(WorkerFailed):
+            return await workers.run(sample, copy)
+        return None
+
+    copies = await asyncio.to_thread(store.copies.sample, site.id, SAMPLE_PAGES)
+    samples = await asyncio.gather(*map(sampled, copies))
+    old, new = site.template, learn_template(filter(None, samples))
+    grown = new.sampled >= old.sampled * 1.5 or (old.sampled < 12 and new.sampled >= old.sampled)
+    redesigned = len(old.blocks & new.blocks) * 2 < max(len(old.blocks), len(new.blocks) - 4)
+    if new == old or not (grown or redesigned):
+        return site
+    await asyncio.to_thread(store.site_records.change, site.id, lambda s: s and replace(s, template=new))
+    return replace(site, template=new)
+
+
+async def extract_copies(
+    store: Store, workers: Workers, urls: Iterable[str], recipe: Recipe
+) -> list[Capture]:
+    copies = await asyncio.to_thread(lambda: list(store.copies.read(urls)))
+    extractions = await asyncio.gather(*(extract_safely(workers, copy, recipe) for copy in copies))
+    return [Capture(e.page, e.links, copy) for e, copy in zip(extractions, copies, strict=True) if e]
+
+
+async def extract_again(store: Store, workers: Workers, site: Site) -> None:
+    """Bring pages up to their site's present template and selectors, with no fetch."""
+    recipe = recipe_for(site)
+    outdated = iter(await asyncio.to_thread(lambda: list(store.pages.made_otherwise(site.id, recipe.id))))
+    while urls := list(islice(outdated, BATCH)):
+        stored = await asyncio.to_thread(store.pages.facts, urls)
+        captures = await extract_copies(store, workers, stored, recipe)
+        await asyncio.to_thread(save_pages, store, captures, stored, only_existing=True)

@@ -1,0 +1,142 @@
+"""Sites, and the rule for which one a URL belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+from config.sites import SiteOptions
+from indexing.urls import digest, folder_of, host_of, normalize, origin, path_of
+
+
+class Source(StrEnum):
+    FILE = "configuration file"
+    OPERATOR = "operator"
+    DISCOVERED = "discovered"
+
+
+@dataclass(frozen=True)
+class Template:
+    """What repeats across a site's pages."""
+
+    blocks: frozenset[str] = frozenset()
+    title_affixes: tuple[str, ...] = ()
+    sampled: int = 0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything besides its bytes that decides how a page is extracted."""
+
+    template: Template | None = None
+    content_selector: str = ""
+    ignore_selector: str = ""
+    home: str = ""
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Site:
+    options: SiteOptions
+    source: Source = Source.OPERATOR
+    learned_prefixes: tuple[str, ...] = ()  # from the redirects of its URL
+    discovered_by: str = ""
+    applied_rules: str = ""  # the `Sites.rules` that its stored URLs were last judged by
+    template: Template = field(default_factory=Template)
+    held: int = 0  # removals that wait for the operator
+
+    @property
+    def url(self) -> str:
+        return normalize(self.options.url) or self.options.url
+
+    @property
+    def id(self) -> str:
+        return site_id(self.options.url)
+
+    @property
+    def prefixes(self) -> tuple[str, ...]:
+        return self.learned_prefixes or (folder_of(self.url),)
+
+    def exclusion(self, url: str) -> str:
+        """The rule that keeps a URL out, or nothing."""
+        for pattern in self.options.exclude:
+            if _matches(url, pattern):
+                return f"exclude = {pattern}"
+        include = self.options.include
+        if include and not any(_matches(url, pattern) for pattern in include):
+            return f"include = {', '.join(include)}"
+        return ""
+
+    def following(self, url: str, target: str) -> "Site":
+        """The site once `url` is seen to redirect: to its `www.` or https form, or to itself as a folder."""
+        prefixes = self.prefixes
+        if _bare_host(url) != _bare_host(target):
+            return self
+        if path_of(url) == path_of(self.url) and path_of(target) == path_of(url) + "/":
+            prefixes = tuple(origin(prefix) + path_of(target) for prefix in prefixes)
+        twin = origin(target) + path_of(prefixes[0])
+        if target.startswith(twin.rstrip("/")) and twin not in prefixes:
+            prefixes = (*prefixes, twin)
+        return self if prefixes == self.prefixes else replace(self, learned_prefixes=prefixes)
+
+
+def site_id(url: str) -> str:
+    return digest(normalize(url) or url)[:16]
+
+
+def _bare_host(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def _matches(url: str, pattern: str) -> bool:
+    """`*` is the only wildcard, since `?` and `[` are common in URLs. A closing slash means the folder."""
+    subject = url if re.match("https?://", pattern) else path_of(url)
+    glob = unquote(pattern).replace("[", "[[]").replace("?", "[?]")
+    if subject is not url and not glob.startswith(("/", "*")):
+        glob = f"*{glob}" if glob.startswith("[?]") else f"*/{glob}"
+    if glob.endswith("/") and glob != "/":
+        glob += "*"
+    return any(fnmatchcase(unquote(form), glob) for form in {subject, subject.partition("?")[0]})
+
+
+class Sites:
+    """Every site. A URL belongs to the one with the longest matching prefix."""
+
+    def __init__(self, sites: Iterable[Site]) -> None:
+        self._by_id = {site.id: site for site in sites}
+        self._by_url = {site.url: site for site in self}
+        self._by_host: dict[str, list[tuple[str, Site]]] = defaultdict(list)
+        claims = [(prefix, site) for site in self for prefix in site.prefixes]
+        for prefix, site in sorted(claims, key=lambda c: (-len(c[0]), c[0] != c[1].url, c[1].url)):
+            self._by_host[host_of(prefix)].append((prefix, site))
+
+    def __iter__(self) -> Iterator[Site]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def get(self, identifier: str) -> Site | None:
+        return self._by_id.get(identifier)
+
+    def owner(self, url: str) -> Site | None:
+        if site := self._by_url.get(url):
+            return site
+        for prefix, site in self._by_host.get(host_of(url), ()):
+            if url.startswith(prefix) or f"{url}/" == prefix:
+                return site
+        return None
+
+    def on_host(self, host: str) -> list[Site]:
+        return [site for _, site in self._by_host.get(host, ())]
+
+    def rules(self, site: Site) -> str:
+        """Changes whenever one of the site's stored URLs might be judged differently."""
+        chosen = site.options.model_dump_json(
+            include={"include", "exclude", "depth", "max_pages", "follow_links", "discover_hosts", "render"}
+        )
+        neighbours = {p for mine in site.prefixes for p, _ in self._by_host[host_of(mine)]}
+        return digest(chosen, *sorted(neighbours))

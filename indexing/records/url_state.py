@@ -1,0 +1,102 @@
+"""What is known about one URL: its place in the frontier and the verdict of its last visit."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from indexing.urls import digest, path_of
+
+
+class Status(StrEnum):
+    """The last verdict that rested on evidence. A failed visit leaves it as it was."""
+
+    QUEUED = "queued"
+    INDEXED = "indexed"
+    READ = "read"  # a sitemap, a feed or robots.txt
+    DUPLICATE = "duplicate"
+    CANONICAL = "canonical"
+    REDIRECT = "redirect"
+    GONE = "gone"
+    REFUSED = "refused"  # by the site: robots.txt or noindex
+    UNSUPPORTED = "unsupported"
+    SKIPPED = "skipped"  # by our own rules; not visited until they change
+
+
+ALIASES = (Status.DUPLICATE, Status.CANONICAL, Status.REDIRECT)
+FOLDING_REASONS = {
+    Status.DUPLICATE: "same content as another URL",
+    Status.CANONICAL: "names another URL as canonical",
+}
+
+
+class FoundBy(StrEnum):
+    OPERATOR = "operator"
+    LINK = "link"
+    LISTING = "listing"
+    REDIRECT = "redirect"
+    CANONICAL = "canonical"
+    GUESS = "guess"
+
+
+@dataclass(frozen=True, slots=True)
+class UrlState:
+    url: str
+    site: str
+    is_listing: bool = False
+
+    # Written by whoever finds the URL.
+    found_by: FoundBy = FoundBy.LINK
+    found_on: str = ""
+    depth: int = 0
+    inlinks: int = 0
+    listed: bool = False
+    listed_priority: float | None = None
+    listed_modified: float | None = None
+    priority: float = 0.0
+    redirected_from: tuple[str, ...] = ()
+    dull_run: int = 0  # how many pages in a row on the way here said nothing new
+
+    # Written by its visit. Times are seconds since the epoch.
+    status: Status = Status.QUEUED
+    reason: str = ""
+    detail: str = ""
+    http_status: int | None = None
+    failure: str = ""
+    failures: int = 0
+    visited_at: float = 0.0
+    due_at: float | None = 0.0
+    watched: float = 0.0  # with the next two, the fading record that the revisit interval is learned from
+    checks: float = 0.0
+    changes: float = 0.0
+    etag: str = ""
+    last_modified: str = ""
+    content_hash: str = ""
+    canonical: str | None = None
+    alias_of: str | None = None
+    leaving: bool = False  # its page is still in the index, and goes when the pass is settled
+
+    @property
+    def id(self) -> str:
+        # Sites that share a host each read its sitemaps for themselves.
+        return digest(self.site, self.url) if self.is_listing else digest(self.url)
+
+    @property
+    def is_robots(self) -> bool:
+        return self.is_listing and path_of(self.url) == "/robots.txt"
+
+    def woken(self) -> "UrlState":
+        """Due now, and for its whole body, not a 304."""
+        return replace(self, due_at=0.0, etag="", last_modified="")
+
+    def folded_into(self, url: str, status: Status = Status.CANONICAL) -> "UrlState":
+        return replace(self, status=status, reason=FOLDING_REASONS[status], alias_of=url, leaving=True)
+
+
+@dataclass(frozen=True)
+class Due:
+    """Which URLs one pass takes."""
+
+    started: float
+    sites: tuple[str, ...]
+    forced_sites: tuple[str, ...] = ()
+    by_hand: bool = False  # also retry what failed, and reread listings
+    listed_only: bool = False

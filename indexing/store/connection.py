@@ -1,0 +1,155 @@
+"""The `elasticsearch` client, made to speak to Elasticsearch 8 and 9 and to OpenSearch alike."""
+
+import logging
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from elastic_transport import ApiResponse, HttpHeaders, TlsError, TransportError, Urllib3HttpNode
+from elasticsearch import ApiError, Elasticsearch
+from elasticsearch.serializer import JsonSerializer
+
+from config.errors import SilklineError
+from config.settings import EngineSettings
+from config.site_url import hide_credentials
+
+REQUEST_SECONDS = 120
+BUSY = (429, 502, 503, 504)
+OLDEST = {"Elasticsearch": (8, 0), "OpenSearch": (2, 19)}
+
+logger = logging.getLogger(__name__)
+
+
+class EngineError(SilklineError):
+    def __init__(self, message: str, status: int = 0, kind: str = "") -> None:
+        super().__init__(message)
+        self.status, self.kind = status, kind
+
+
+class OrjsonSerializer(JsonSerializer):
+    def json_dumps(self, data: Any) -> bytes:
+        return orjson.dumps(data, default=tuple)
+
+    def json_loads(self, data: bytes) -> Any:
+        return orjson.loads(data)
+
+
+class PortableNode(Urllib3HttpNode):
+    """Client 9 sends media types that only Elasticsearch 9 accepts, and rejects any other product."""
+
+    def perform_request(  # type: ignore[override]
+        self,
+        method: str,
+        target: str,
+        body: bytes | None = None,
+        headers: HttpHeaders | None = None,
+        **rest: Any,
+    ) -> Any:
+        plain = HttpHeaders(headers or {})
+        plain["accept"] = "application/json"
+        if sent := plain.get("content-type"):
+            plain["content-type"] = "application/x-ndjson" if "ndjson" in sent else "application/json"
+        response = super().perform_request(method, target, body, plain, **rest)
+        response.meta.headers["x-elastic-product"] = "Elasticsearch"
+        return response
+
+
+class Client(Elasticsearch):
+    """Waits out an engine that is away or busy, then fails in one plain line."""
+
+    address = ""
+    patience = 0.0
+
+    def perform_request(self, method: str, path: str, **options: Any) -> ApiResponse[Any]:  # type: ignore[override]
+        pauses = self.pauses()
+        while True:
+            try:
+                return super().perform_request(method, path, **options)
+            except ApiError as error:
+                cause = error.body.get("error") if isinstance(error.body, dict) else None
+                failure, passing = self.refusal(error.status_code, cause), error.status_code in BUSY
+            except TransportError as error:
+                failure, passing = self._unreachable(error), not isinstance(error, TlsError)
+            if not passing or not self.wait(pauses, failure):
+                raise failure
+
+    def pauses(self) -> Iterator[float]:
+        deadline, pause = time.monotonic() + self.patience, 0.1
+        while (left := deadline - time.monotonic()) > 0:
+            yield min(pause, left)
+            pause = min(pause * 2, 3)
+
+    def wait(self, pauses: Iterator[float], failure: EngineError) -> bool:
+        if (pause := next(pauses, None)) is None:
+            return False
+        if 1 < pause < 2:  # once, and not for a hiccup
+            logger.warning("%s. Waiting up to %g seconds.", failure, self.patience)
+        time.sleep(pause)
+        return True
+
+    def refusal(self, status: int, cause: object) -> EngineError:
+        details = cause if isinstance(cause, dict) else {}
+        details = (details.get("root_cause") or [details])[0]
+        kind, reason = details.get("type", ""), " ".join(str(details.get("reason") or "").split())[:300]
+        if "disk usage" in reason or "read-only" in reason:
+            reason = "its disk is full, so it takes no writes; free some space and run the command again"
+        elif status == 401:
+            reason = "check SILKLINE_ELASTICSEARCH_API_KEY, or SILKLINE_ELASTICSEARCH_USER and _PASSWORD"
+        message = (
+            f"The search engine at {self.address} answered {status}: {reason or kind or 'no reason given'}"
+        )
+        return EngineError(message, status, kind)
+
+    def _unreachable(self, error: TransportError) -> EngineError:
+        text = " ".join(map(str, (error, *error.errors)))
+        if "CERTIFICATE_VERIFY_FAILED" in text:
+            cause = "its certificate is not trusted; name its CA in SILKLINE_ELASTICSEARCH_CA_FILE"
+        elif isinstance(error, TlsError):
+            cause = "TLS failed; check that it speaks https"
+        else:
+            known = {"refused": "connection refused", "resolve": "unknown host", "timed out": "timed out"}
+            cause = next((words for sign, words in known.items() if sign in text), "no usable answer")
+        return EngineError(f"Cannot reach the search engine at {self.address}: {cause}")
+
+
+def connect(settings: EngineSettings) -> Client:
+    logging.getLogger("elastic_transport").setLevel(logging.ERROR)
+    options: dict[str, Any] = {}
+    if settings.api_key:
+        options["api_key"] = settings.api_key.get_secret_value()
+    if settings.password:
+        options["basic_auth"] = (settings.user, settings.password.get_secret_value())
+    if settings.ca_file:
+        options["ca_certs"] = str(settings.ca_file)
+    address = ", ".join(map(hide_credentials, settings.urls))
+    try:
+        client = Client(
+            settings.urls,
+            node_class=PortableNode,
+            serializer=OrjsonSerializer(),
+            request_timeout=REQUEST_SECONDS,
+            max_retries=len(settings.urls),
+            retry_on_status=(),
+            connections_per_node=32,
+            **options,
+        )
+    except (ValueError, OSError) as error:
+        raise SilklineError(f"Bad setting for the search engine at {address}: {error}") from None
+    client.address = address
+    return client
+
+
+def server_name(client: Client) -> str:
+    """Such as "OpenSearch 3.5.0". Fails for a server that is too old, or is no search engine."""
+    try:
+        version = client.perform_request("GET", "/", params={"filter_path": "version"}).body["version"]
+        product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
+        number = version["number"].partition("-")[0]
+        release = tuple(map(int, number.split(".")[:2]))
+    except (TypeError, KeyError, ValueError, AttributeError):
+        raise EngineError(f"{client.address} is not Elasticsearch or OpenSearch") from None
+    if release < OLDEST[product]:
+        oldest = ".".join(map(str, OLDEST[product]))
+        raise EngineError(f"{client.address} is {product} {number}; Silkline needs {oldest} or newer")
+    return f"{product} {number}"

@@ -1,0 +1,78 @@
+"""Small records that are read whole and by name: sites, leases, robots files and the like."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from indexing.store.index import Index, Json, Stored, Write, term
+from indexing.urls import digest
+
+T = TypeVar("T")
+_ONE_REQUEST = 1000
+
+
+class Ledger(Generic[T]):
+    def __init__(self, index: Index, kind: str, record: type[T]) -> None:
+        self._index, self._kind, self._record = index, kind, record
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self._record)
+
+    def get(self, name: str) -> T | None:
+        return next((self._read(stored.source) for stored in self._index.get([self._id(name)])), None)
+
+    def all(self, without: str = "") -> list[T]:
+        """`without` names a large field that the caller has no use for, and that keeps its default."""
+        source = {"excludes": [f"value.{without}"]} if without else True
+        query = term("kind", self._kind)
+        hits = self._index.search({"query": query, "size": _ONE_REQUEST, "_source": source})["hits"]["hits"]
+        if len(hits) == _ONE_REQUEST:
+            hits = self._index.scan(query, _source=source)
+        return [self._read(hit["_source"]) for hit in hits]
+
+    def put(self, name: str, record: T, refresh: bool = True) -> None:
+        self._index.write([Write("index", self._index.name, self._id(name), self._document(record))], refresh)
+
+    def delete(self, name: str) -> None:
+        self._index.write([Write("delete", self._index.name, self._id(name))], refresh=True)
+
+    def change(self, name: str, change: Callable[[T | None], T | None]) -> T | None:
+        return self.change_many([name], lambda _, record: change(record))[name]
+
+    def change_many(
+        self, names: Iterable[str], change: Callable[[str, T | None], T | None], refresh: bool = True
+    ) -> dict[str, T | None]:
+        """Compare and set, until each change has been made to the latest value. None is "absent"."""
+        results: dict[str, T | None] = {}
+        pending = {self._id(name): name for name in names}
+        while pending:
+            stored = {found.id: found for found in self._index.get(pending)}
+            writes = []
+            for identifier, name in pending.items():
+                before = self._read(stored[identifier].source) if identifier in stored else None
+                results[name] = after = change(name, before)
+                if after != before:
+                    writes.append(self._write(identifier, after, stored.get(identifier)))
+            pending = {lost.id: pending[lost.id] for lost in self._index.write(writes, refresh)}
+        return results
+
+    def _write(self, identifier: str, record: T | None, stored: Stored | None) -> Write:
+        revision = stored.revision if stored else None
+        if record is None:
+            return Write("delete", self._index.name, identifier, revision=revision)
+        return Write(
+            "index" if stored else "create", self._index.name, identifier, self._document(record), revision
+        )
+
+    def _id(self, name: str) -> str:
+        return digest(self._kind, name)
+
+    def _document(self, record: T) -> Json:
+        value = self._adapter.dump_python(record, mode="json", exclude_defaults=True)
+        return {"kind": self._kind, "value": value}
+
+    def _read(self, source: Json) -> T:
+        return self._adapter.validate_python(source["value"])

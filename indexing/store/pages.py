@@ -1,0 +1,173 @@
+"""The searchable pages."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
+
+from indexing.records.page import Page, PageFacts, Section, Signals
+from indexing.store.analysis import language_key
+from indexing.store.index import Index, Json, Write, all_of, term
+from indexing.urls import digest, host_of, hostname_of, path_of
+
+_PLAIN_FIELDS = (
+    *("url", "site", "description", "symbols", "file_type", "language", "is_home", "noarchive", "nosnippet"),
+    *("note", "demotion", "content_hash", "text_hash", "minhash", "recipe", "version"),
+)
+_FACT_FIELDS = ("url", "site", "content_hash", "text_hash", "version", "stemmer")
+_SIGNAL_FIELDS = ("pagerank", "cluster", "has_copies", "anchor_sites", "text.*.anchors")
+_COLUMNS = ("url", "site", "stemmer", "content_hash", "minhash", "names", "pagerank", "signals_hash")
+_SHOWN_FIELDS = (
+    *("url", "site", "description", "file_type", "language", "noarchive", "nosnippet", "note", "version"),
+    *("published", "written_in", "sections", "text.*.title", "text.*.body", "text.*.rest"),
+)
+_EXTENSION = re.compile(r"(?:/index)?\.[a-z]{2,5}$")
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """What the ranking job reads of each page, from columns and without loading its text."""
+
+    url: str
+    site: str
+    stemmer: str
+    content_hash: str
+    revision: tuple[int, int]
+    minhash: str = ""
+    names: str = ""  # its title and its first heading, a line each
+    pagerank: float | None = None
+    signals_hash: str = ""
+
+
+class Pages(Index):
+    def saving(self, page: Page, stored: PageFacts | None) -> Write:
+        """A write that keeps the ranking job's fields, and loses to any write made since `stored` was read."""
+        if stored is None:
+            return Write("create", self.name, digest(page.url), document(page, Signals()))
+        signals = stored.signals
+        if stored.text_hash != page.text_hash:
+            signals = replace(signals, cluster="", has_copies=False)
+        return Write("index", self.name, digest(page.url), document(page, signals), stored.revision)
+
+    def signalling(self, page: Listed, signals: Signals) -> Write:
+        """An update, so that it cannot bring back a page that was removed meanwhile."""
+        fields = _signal_fields(signals) | {"text": {page.stemmer: {"anchors": signals.anchors}}}
+        return Write("update", self.name, digest(page.url), fields, page.revision)
+
+    def facts(self, urls: Iterable[str]) -> dict[str, PageFacts]:
+        found = {}
+        for stored in self.get(map(digest, urls), (*_FACT_FIELDS, *_SIGNAL_FIELDS)):
+            source = stored.source
+            found[source["url"]] = PageFacts(
+                **{name: source[name] for name in _FACT_FIELDS},
+                signals=read_signals(source),
+                revision=stored.revision,
+            )
+        return found
+
+    def read(self, url: str) -> tuple[Page, Signals] | None:
+        return next(((read_page(s.source), read_signals(s.source)) for s in self.get([digest(url)])), None)
+
+    def shown(self, urls: Iterable[str]) -> Iterator[Page]:
+        """With only the fields that a result needs."""
+        return (read_page(stored.source) for stored in self.get(map(digest, urls), _SHOWN_FIELDS))
+
+    def listed(self) -> Iterator[Listed]:
+        for hit in self.scan(size=5000, _source=False, docvalue_fields=_COLUMNS, seq_no_primary_term=True):
+            columns = {name: values[0] for name, values in hit["fields"].items()}
+            yield Listed(**columns, revision=(hit["_seq_no"], hit["_primary_term"]))
+
+    def urls(self, query: Json) -> Iterator[str]:
+        return (
+            hit["fields"]["url"][0] for hit in self.scan(query, 5000, _source=False, docvalue_fields=["url"])
+        )
+
+    def made_otherwise(self, site: str, recipe: str) -> Iterator[str]:
+        return self.urls(all_of(term("site", site), term("file_type", "html"), but=[term("recipe", recipe)]))
+
+    def in_cluster(self, cluster: str, limit: int = 30) -> list[str]:
+        body = {
+            "query": term("cluster", cluster),
+            "size": limit,
+            "_source": False,
+            "docvalue_fields": ["url"],
+        }
+        return [hit["fields"]["url"][0] for hit in self.search(body)["hits"]["hits"]]
+
+    def per_site(self) -> dict[str, int]:
+        return self.tally("site")
+
+
+def name_key(text: str) -> str:
+    """A title or a query with nothing left but its words, for the case where one is the other."""
+    return " ".join(re.findall(r"\w+", text.casefold()))[:200]
+
+
+def document(page: Page, signals: Signals) -> Json:
+    key = language_key(page.stemmer)
+    hostname = hostname_of(page.url)
+    labels = hostname.split(".")
+    headings = [section.heading for section in page.sections if section.heading]
+    text = {
+        "title": page.title,
+        "headings": headings,
+        "terms": page.terms.split("\n"),
+        "body": page.body,
+        "rest": f"{page.rest}\n{page.description}",
+        "anchors": signals.anchors,
+    }
+    return {
+        **{name: getattr(page, name) for name in _PLAIN_FIELDS},
+        **_signal_fields(signals),
+        "cluster": signals.cluster or page.content_hash,
+        "host": host_of(page.url),
+        "domains": [host_of(page.url), *(".".join(labels[i:]) for i in range(len(labels)))],
+        "place": path_of(page.url),
+        "path": " ".join((hostname if page.is_home else "", _EXTENSION.sub("", unquote(path_of(page.url))))),
+        "name": name_key(page.title),
+        "names": "\n".join((page.title, *headings[:1])),
+        "stemmer": key,
+        "written_in": page.stemmer,
+        "published": None if page.published is None else int(page.published),
+        "demoted": bool(page.demotion),
+        "sections": page.sections,
+        "text": {key: text},
+    }
+
+
+def _signal_fields(signals: Signals) -> Json:
+    return {name: getattr(signals, name) for name in _SIGNAL_FIELDS[:-1]} | {
+        "signals_hash": signals_hash(signals)
+    }
+
+
+def signals_hash(signals: Signals) -> str:
+    """Of all but PageRank, which may drift a little without being written."""
+    return digest(signals.cluster, str(signals.has_copies), *signals.anchor_sites, *signals.anchors)[:16]
+
+
+def read_page(source: Json) -> Page:
+    """Fields that a search left out keep their defaults."""
+    (text,) = source["text"].values()
+    return Page(
+        **{name: source[name] for name in _PLAIN_FIELDS if name in source and name != "symbols"},
+        title=text["title"],
+        body=text.get("body", ""),
+        rest=text.get("rest", "").rpartition("\n")[0],
+        terms="\n".join(text.get("terms", ())),
+        symbols=tuple(source.get("symbols", ())),
+        sections=tuple(map(Section._make, source.get("sections", ()))),
+        stemmer=source.get("written_in", ""),
+        published=source.get("published"),
+    )
+
+
+def read_signals(source: Json) -> Signals:
+    anchors = [anchor for text in source.get("text", {}).values() for anchor in text.get("anchors", ())]
+    return Signals(
+        source.get("pagerank"),
+        tuple(anchors),
+        source["cluster"],
+        source["has_copies"],
+        tuple(source["anchor_sites"]),
+    )

@@ -1,0 +1,97 @@
+"""The frontier, and the verdict on every URL that was ever in it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import fields
+
+from indexing.records.url_state import ALIASES, Due, FoundBy, Status, UrlState
+from indexing.store.index import Index, Json, Write, all_of, any_of, term, terms
+from indexing.urls import digest, host_of
+
+MAX_ALIAS_HOPS = 12
+_FIELDS = tuple(field.name for field in fields(UrlState))
+
+
+class UrlStates(Index):
+    def adding(self, state: UrlState) -> Write:
+        blank = UrlState("", "")
+        kept = ("status", "due_at", "visited_at", "failures", "priority")  # the frontier filters on these
+        document = {n: v for n in _FIELDS if (v := getattr(state, n)) != getattr(blank, n) or n in kept}
+        return Write("create", self.name, state.id, document | {"host": host_of(state.url)})
+
+    def changing(self, before: UrlState, after: UrlState) -> Write:
+        """Only the fields that differ, so that finders and visitors do not undo each other."""
+        changed = {
+            name: value for name in _FIELDS if (value := getattr(after, name)) != getattr(before, name)
+        }
+        return Write("update", self.name, after.id, changed)
+
+    def by_id(self, ids: Iterable[str]) -> dict[str, UrlState]:
+        return {stored.id: _read(stored.source) for stored in self.get(ids)}
+
+    def by_url(self, urls: Iterable[str]) -> dict[str, UrlState]:
+        return {state.url: state for state in self.by_id(map(digest, urls)).values()}
+
+    def resolved(self, urls: Iterable[str]) -> dict[str, UrlState]:
+        """Where each URL ends up through redirects, canonicals and duplicates. Unknown ends are left out."""
+        ends: dict[str, UrlState] = {}
+        reached = {url: url for url in urls}
+        for _ in range(MAX_ALIAS_HOPS):
+            states = self.by_url(set(reached.values()))
+            steps = {url: states[at] for url, at in reached.items() if at in states}
+            reached = {url: state.alias_of for url, state in steps.items() if state.alias_of}
+            ends |= {url: state for url, state in steps.items() if url not in reached}
+        return ends
+
+    def where(self, query: Json) -> Iterator[UrlState]:
+        return (_read(hit["_source"]) for hit in self.scan(query, 2000))
+
+    def of_site(self, site: str) -> Iterator[UrlState]:
+        return self.where(term("site", site))
+
+    def on_host(self, host: str) -> Iterator[UrlState]:
+        return self.where(term("host", host))
+
+    def unsettled(self, sites: Iterable[str]) -> Iterator[UrlState]:
+        """Those whose standing hangs on another URL, or whose page is on its way out."""
+        naming = all_of(term("status", Status.INDEXED), {"exists": {"field": "canonical"}})
+        folded = terms("status", (Status.DUPLICATE, Status.CANONICAL))
+        return self.where(all_of(terms("site", sites), any_of(naming, folded, term("leaving", True))))
+
+    def aliases(self) -> dict[str, str]:
+        hits = self.scan(terms("status", ALIASES), 5000, _source=["url", "alias_of"])
+        return {hit["_source"]["url"]: hit["_source"].get("alias_of") or "" for hit in hits}
+
+    def due_hosts(self, due: Due) -> dict[str, int]:
+        self.refresh()
+        return self.tally("host", _is_due(due))
+
+    def next_due(self, due: Due, hosts: Collection[str], each: int, busy: Collection[str]) -> list[UrlState]:
+        """The most important due URLs of each host."""
+        best = {"top_hits": {"size": each, "sort": [{"failures": "asc"}, {"priority": "desc"}]}}
+        body = {
+            "query": all_of(_is_due(due), terms("host", hosts), but=[{"ids": {"values": list(busy)}}]),
+            "size": 0,
+            "aggs": {"hosts": {"terms": {"field": "host", "size": len(hosts)}, "aggs": {"best": best}}},
+        }
+        buckets = self.search(body)["aggregations"]["hosts"]["buckets"]
+        return [_read(hit["_source"]) for bucket in buckets for hit in bucket["best"]["hits"]["hits"]]
+
+
+def _is_due(due: Due) -> Json:
+    again = [terms("site", due.forced_sites)]
+    if due.by_hand:
+        again += [term("is_listing", True), {"range": {"failures": {"gt": 0}}}]
+    unvisited = {"range": {"visited_at": {"lt": due.started}}}
+    early = all_of(unvisited, any_of(*again), but=[term("status", Status.SKIPPED)])
+    clauses = [any_of({"range": {"due_at": {"lte": due.started}}}, early), terms("site", due.sites)]
+    if due.listed_only:
+        clauses.append(any_of(term("listed", True), term("is_listing", True)))
+    return all_of(*clauses)
+
+
+def _read(source: Json) -> UrlState:
+    source.pop("host")
+    source["status"] = Status(source["status"])
+    source["found_by"] = FoundBy(source.get("found_by", FoundBy.LINK))
+    source["redirected_from"] = tuple(source.get("redirected_from", ()))
+    return UrlState(**source)

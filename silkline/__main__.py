@@ -1,0 +1,3 @@
+from silkline.cli import main
+
+main()

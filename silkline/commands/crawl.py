@@ -1,0 +1,25 @@
+import os
+from typing import Annotated
+
+import typer
+
+from silkline.commands.options import Delay, Urls, delay_setting
+
+
+def crawl(
+    urls: Urls = None,
+    delay: Delay = None,
+    max_pages: Annotated[int | None, typer.Option(min=1, help="Stop after this many pages.")] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Revisit every known URL, and robots.txt, now.")
+    ] = False,
+) -> None:
+    """Crawl what is new or due, rank it, and exit once it is searchable."""
+    from config.site_url import site_url
+
+    arguments = {"url": " ".join(map(site_url, urls or ())), "force": force, "max_pages": max_pages}
+    given = [part for name, value in arguments.items() if value for part in ("-a", f"{name}={value}")]
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "crawler.settings"
+    from scrapy.cmdline import execute
+
+    execute(["scrapy", "crawl", "site", "-s", "SILKLINE_SUMMARY_TO_STDOUT=1", *given, *delay_setting(delay)])

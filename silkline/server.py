@@ -1,0 +1,50 @@
+"""The production web server."""
+
+import os
+import socket
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+from config.errors import SilklineError
+from indexing.store.store import Store
+from silkline.output import say
+from webapp.app import create_app
+
+THREADS = 8
+
+
+def check_port(host: str, port: int) -> None:
+    try:
+        family = socket.getaddrinfo(host, port)[0][0]
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise SilklineError(
+            f"Cannot serve on {host}:{port}: {cause}. Choose another with --host or --port."
+        ) from None
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, store: Store, host: str, port: int) -> None:
+        self._store = store
+        self._address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": self._address,
+            "workers": min(os.cpu_count() or 1, 4),
+            "worker_class": "gthread",
+            "threads": THREADS,
+            "graceful_timeout": 3,
+            "limit_request_line": 0,  # the app refuses a long query by name
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            "when_ready": lambda _: say(f"Search at http://{self._address}/"),
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        return create_app(Store(self._store.settings))  # each worker has connections of its own

@@ -1,0 +1,60 @@
+"""From the settings to an open store, starting the local node where no cluster is named."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from config.settings import Settings, load_settings
+from indexing.store.store import Store
+from silkline import node
+from silkline.output import say
+
+PARENT_VARIABLE = "SILKLINE_PARENT_PID"
+
+
+def with_engine(settings: Settings) -> Settings:
+    if settings.elasticsearch.url:
+        return settings
+    running, started = node.ensure(settings.home, say)
+    if started:
+        say(f"The search engine is running at {running.url}. Stop it with: silkline engine stop")
+    return settings.on_local_node(running.url)
+
+
+def open_store(patient: bool = False) -> Store:
+    return Store(with_engine(load_settings())).open(patient)
+
+
+@contextmanager
+def borrowed_store() -> Iterator[Store]:
+    """A store whose local node is stopped afterwards, unless it was already running."""
+    settings = load_settings()
+    is_ours = not settings.elasticsearch.url and node.find(settings.home) is None
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if is_ours:
+            _, is_ours = node.ensure(settings.home, say)
+        yield Store(with_engine(settings)).open()
+    finally:
+        if is_ours and node.stop(settings.home):
+            say("The search engine has stopped.")
+
+
+def open_store_for_crawl() -> Store:
+    stop_with_parent()
+    return open_store(patient=True)
+
+
+def stop_with_parent() -> None:
+    """A child of `silkline up` must not keep its port or its leases after the parent is killed."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := os.environ.pop(PARENT_VARIABLE, None):
+        threading.Thread(target=watch, args=(int(parent),), daemon=True).start()

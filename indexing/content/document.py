@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+MAX_TEXT_CHARACTERS = 5_000_000  # text past this is not collected
+
 
 class Unreadable(Exception):
     """The file gives no text. The message completes "The file ...", as in "is encrypted"."""

@@ -70,16 +70,22 @@ def _read_page(page: pdfium.PdfPage, anchor: str, outline: list[str], draft: Dra
         _offer_title(lines, draft)
     for href, text in _links(page, text_page):
         draft.link(href, text)
+    drops = sorted(line.drop for line in lines[1:] if line.drop > 0.8) or [1.2]
+    # The lower quartile, because among short paragraphs most drops are gaps.
+    spacing = min(drops[(len(drops) - 1) // 4], 2.4)
     unmatched = {_heading_key(title): title for title in outline}
     passages, start, index = [], 0, 0
     while index < len(lines):
         spans = (lines[index : index + count] for count in range(1, _MAX_HEADING_LINES + 1) if unmatched)
         heading = next((span for span in spans if unmatched.pop(_heading_key(_join(span)), None)), None)
         if heading:
-            passages += [*((text, False) for text in _paragraphs(lines[start:index])), (_join(heading), True)]
+            passages += [
+                *((text, False) for text in _paragraphs(lines[start:index], spacing)),
+                (_join(heading), True),
+            ]
             start = index + len(heading)
         index = max(index + 1, start)
-    passages += [(text, False) for text in _paragraphs(lines[start:])]
+    passages += [(text, False) for text in _paragraphs(lines[start:], spacing)]
     # A scan's bookmarks are not its text.
     for text, is_heading in [*((title, True) for title in unmatched.values() if lines), *passages]:
         draft.add(text, is_heading, anchor)
@@ -119,19 +125,16 @@ def _lines(text_page: pdfium.PdfTextPage) -> Iterator[_Line]:
         offset += length + 2
 
 
-def _paragraphs(lines: list[_Line]) -> Iterator[str]:
+def _paragraphs(lines: list[_Line], spacing: float) -> Iterator[str]:
     if not lines:
         return
-    drops = sorted(line.drop for line in lines[1:] if line.drop > 0.8) or [1.2]
-    # The lower quartile, because among short paragraphs most drops are gaps.
-    spacing = min(drops[len(drops) // 4], 2.4)
     width = median_low(len(line.text) for line in lines)
     start = 0
     for index, (above, line) in enumerate(pairwise(lines), 1):
         ends_sentence = above.text.endswith(tuple(".!?:。！？"))
         is_new_line = abs(line.drop) > 0.6  # not a superscript or subscript
         if is_new_line and (
-            line.drop > spacing * 1.2
+            line.drop > spacing * (1.5 if line.text[0].islower() else 1.2)
             or (not line.text[0].islower() and abs(line.size - above.size) > 0.15 * line.size)
             or (ends_sentence and (line.drop < 0 or len(above.text) < 0.8 * width))
             or line.text[0] in "•◦▪●\uf0b7"

@@ -10,23 +10,23 @@ Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
 class Weights(Section):
-    # BM25 in each place; these add up to the text score.
-    title: Weight = 0.5
-    headings: Weight = 0.4
-    terms: Weight = 0.2
+    # BM25 in each place. These add up to the text score.
     body: Weight = 1.0
-    anchors: Weight = 0.4
-    url: Weight = 0.2
-    rest: Weight = 0.03
-    exact: Weight = 0.5  # the words as typed, against their stems
-    phrase: Weight = 0.6  # the words in a row
-    proximity: Weight = 0.3  # the words close together
+    title: Weight = 0.5
+    headings: Weight = 0.2
+    terms: Weight = 0.25  # code, bold, italics and table headers
+    anchors: Weight = 0.17  # the text of links to the page
+    url: Weight = 0.15
+    fragments: Weight = 0.4  # the ids of its headings
+    rest: Weight = 0.04  # menus, the template, lists of links and hidden text
+    phrase: Weight = 0.2  # the words in a row
+    proximity: Weight = 0.15  # the words close together
+    name: Weight = 1.0  # the query is the whole title, or a whole heading
     symbols: Weight = 3.0  # C++, C#, --force
 
     # Each multiplies the text score by at most 1 plus its weight, and by 1 where the signal is missing.
-    pagerank: Weight = 0.5
+    pagerank: Weight = 0.7
     freshness: Weight = 0.1
-    clicks: Weight = 2.0
-    name: Weight = 0.2  # the query is the page's title
-    home: Weight = 2.0  # the query names the site, and this is its home page
+    clicks: Weight = 3.0
+    home: Weight = 3.0  # the query names the site, and this is its home page
     spam: Weight = 9.0  # this one divides

@@ -56,7 +56,7 @@ class Workers:
         source = os.path.dirname(os.path.dirname(__file__))  # noqa: PTH120
         paths = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), source)))
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": paths}
-        command = (sys.executable, "-P", "-m", __name__, str(self._memory), str(self._seconds))
+        command = (sys.executable, "-P", "-Wignore", "-m", __name__, str(self._memory), str(self._seconds))
         # In a session of its own, Ctrl-C reaches only the crawl, which then finishes the pages in hand.
         return await asyncio.create_subprocess_exec(
             *command, stdin=pipe, stdout=pipe, env=environment, limit=1 << 20, start_new_session=True

@@ -22,7 +22,8 @@ _BLOCKS = (
 )
 _HEADINGS = ":is(h1,h2,h3,h4,h5,h6,dt)"
 _LINKS = ":is(a[href],area[href],frame[src],iframe[src])"
-_TERMS = ":is(dfn,em,strong,b,code,kbd,var,abbr,acronym,tt,th,caption)"
+# A name inside a link to elsewhere describes that page, not this one.
+_TERMS = ':is(dfn,em,strong,b,code,kbd,var,abbr,acronym,tt,th,caption):not(a[href]:not([href^="#"]) *)'
 _FURNITURE = (
     ":is(nav,select,button,noscript,dialog,[role=navigation],[role=banner],[role=contentinfo],[role=search])"
 )

@@ -8,7 +8,7 @@ import xxhash
 from selectolax.lexbor import LexborHTMLParser
 
 from indexing.content import fingerprints
-from indexing.content.blocks import Block, Zone, read_blocks
+from indexing.content.blocks import Block, Zone, read_blocks, tidy
 from indexing.content.copies import MAX_HTML_BYTES, html_text, unpack
 from indexing.content.document import MAX_TEXT_CHARACTERS, Unreadable
 from indexing.content.documents import file_type
@@ -54,7 +54,7 @@ def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | No
     kind = file_type(copy.url, copy.content_type, body)
     if kind is None:
         return None
-    metadata, blocks, split, note = Metadata(copy.url), [], Split([], [], []), ""
+    metadata, blocks, split, note = Metadata(copy.url), [], Split([], [], [], []), ""
     try:
         if unreadable:
             raise Unreadable(unreadable)
@@ -68,7 +68,7 @@ def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | No
                 note = f"Only the first {MAX_HTML_BYTES >> 20} MB were read."
         else:
             metadata, blocks = read_file(kind, body, copy)
-            split = Split(blocks, [], blocks)
+            split = Split(blocks, [], blocks, blocks)
     except Unreadable as error:
         note = f"The file {error}, so only its name and the links to it are searchable."
     return _record(copy, recipe, kind, metadata, blocks, split, note)
@@ -98,7 +98,7 @@ def _record(
     url = copy.url
     directives = metadata.directives | robots_directives(copy.robots_header)
     visible = _joined(blocks)
-    body, rest = _joined(split.main), _joined(split.rest)
+    body, rest, watched = _joined(split.main), _joined(split.rest), _joined(split.watched)
     if len(body) > MAX_TEXT_CHARACTERS:
         body, note = (
             body[:MAX_TEXT_CHARACTERS],
@@ -108,7 +108,7 @@ def _record(
     title = _title(metadata, split, recipe, is_home)[:MAX_TITLE] or file_name(url)
     if title != metadata.title:
         rest = f"{rest}\n{metadata.title[:MAX_TITLE]}".strip()
-    language, stemmer = languages(metadata.language, body)
+    language, stemmer = languages(metadata.language, watched)
     demoted = demotion(title, split.main, [block for block in split.rest if block.zone is Zone.HIDDEN])
     follow, links = read_links(url, copy.site, metadata.base, blocks, split.own)
     if "nofollow" in directives or demoted:
@@ -123,7 +123,9 @@ def _record(
         rest=rest[:MAX_TEXT_CHARACTERS],
         description=metadata.description[:MAX_DESCRIPTION],
         sections=_sections(split.main),
-        terms="\n".join(dict.fromkeys(term for block in split.main for term in block.terms)),
+        terms="\n".join(
+            dict.fromkeys(tidy(t) for block in split.main if not block.is_code for t in block.terms)
+        ),
         symbols=symbols(f"{metadata.title}\n{visible}"),
         file_type=kind,
         language=language,
@@ -135,7 +137,7 @@ def _record(
         note=note,
         demotion=demoted,
         content_hash=digest(metadata.title, visible) if visible else xxhash.xxh3_128_hexdigest(unpack(copy)),
-        text_hash=digest(title, body),
+        text_hash=digest(title, watched),
         minhash=fingerprints.minhash(body, stemmer),
         recipe=recipe.id,
     )
@@ -148,10 +150,10 @@ def _record(
         canonical_is_home=canonical is not None and _is_home(canonical, recipe.home),
         refresh=metadata.refresh,
         noindex="noindex" in directives,
-        says_not_found=kind == "html" and says_not_found(metadata.title, body),
+        says_not_found=kind == "html" and says_not_found(metadata.title, watched),
         is_shell=metadata.has_scripts and _own_length(blocks) < _SHELL_CHARACTERS and not follow,
         likeness=fingerprints.likeness(url, f"{metadata.title}\n{visible}") if visible else "",
-        gist=fingerprints.gist(url, f"{title}\n{body}"),
+        gist=fingerprints.gist(url, f"{title}\n{watched}"),
     )
 
 

@@ -9,6 +9,7 @@ from indexing.records.site import Recipe
 
 MIN_ARTICLE_CHARACTERS = 500  # below this there is nothing for trafilatura to tell apart
 MAX_ARTICLE_MARKUP = 2_000_000  # above this it takes many seconds, and the page is no article
+_MARGIN_CHARACTERS = 160
 _SURE_LENGTH = 25  # a shorter block can turn up inside an article's sentence by chance
 
 
@@ -17,30 +18,63 @@ class Split:
     main: list[Block]
     rest: list[Block]
     own: list[Block]  # neither furniture nor template: the links here are the author's
+    watched: list[Block]  # the main content with its lists of links: a change here is a change of the page
 
 
 def split_content(blocks: Sequence[Block], html: str, is_article: bool, recipe: Recipe) -> Split:
     template = recipe.template.blocks if recipe.template else frozenset()
-    fresh = [block for block in blocks if block_key(block) not in template] if template else list(blocks)
+    fresh = _without_template(blocks, template) if template else list(blocks)
     marked = [block for block in fresh if block.zone is Zone.CONTENT]
     visible = [block for block in fresh if block.zone in (Zone.CONTENT, Zone.PLAIN)]
     own = main = marked or visible
     chosen_by_hand = bool(recipe.content_selector and marked)
-    if not chosen_by_hand and (is_article or recipe.template is None) and _worth_reading(visible, html):
-        if is_article or not marked or _is_mostly_prose(marked):
-            main = _article(visible, html) or main
+    is_unstructured = not marked and recipe.template is None
+    if not chosen_by_hand and (is_article or is_unstructured) and _worth_reading(visible, html):
+        main = _article(visible, html) or main
     if not any(block.text for block in main):
         main = [b for b in blocks if b.zone in (Zone.CONTENT, Zone.PLAIN)] or list(blocks)
-    kept = set(map(id, main))
-    return Split(main, [block for block in blocks if id(block) not in kept], own)
+    prose = [block for block in main if not (block.links and _is_signpost(block))] or main
+    kept = set(map(id, prose))
+    return Split(prose, [block for block in blocks if id(block) not in kept], own, main)
+
+
+def _is_signpost(block: Block) -> bool:
+    """Nothing but a link to another page, as in a table of contents: its words are about that page."""
+    if block.is_heading or len(block.links) > 3 or block.links[0].href[:1] == "#":
+        return False
+    linked = sum(len("".join(link.text.split())) for link in block.links)
+    return linked >= 0.9 * (len(block.text) - block.text.count(" "))
+
+
+def _without_template(blocks: Sequence[Block], template: frozenset[str]) -> list[Block]:
+    """A few words among the menus at the top or the bottom, such as "next: Chapter 3", belong to them."""
+    repeated = [block_key(block) in template for block in blocks]
+    margins: set[int] = set()
+    for order in (range(len(blocks)), range(len(blocks) - 1, -1, -1)):
+        passed: list[int] = []
+        for position in order:
+            block = blocks[position]
+            if repeated[position]:
+                margins.update(passed if block.links else ())
+            elif block.zone is Zone.PLAIN or block.zone is Zone.CONTENT:
+                passed.append(position)
+                length = sum(len(blocks[each].text) for each in passed)
+                if (
+                    block.zone is Zone.CONTENT
+                    or block.is_heading
+                    or length > _MARGIN_CHARACTERS
+                    or len(passed) > 6
+                ):
+                    break
+    fresh = [position for position, is_repeated in enumerate(repeated) if not is_repeated]
+    inner = [position for position in fresh if position not in margins]
+    # On a very short page those few words are all that there is.
+    is_long = sum(len(blocks[position].text) for position in inner[:200]) > _MARGIN_CHARACTERS
+    return [blocks[position] for position in (inner if is_long else fresh)]
 
 
 def _worth_reading(blocks: list[Block], html: str) -> bool:
     return len(html) <= MAX_ARTICLE_MARKUP and sum(len(b.text) for b in blocks) >= MIN_ARTICLE_CHARACTERS
-
-
-def _is_mostly_prose(blocks: list[Block]) -> bool:
-    return False
 
 
 def _article(blocks: list[Block], html: str) -> list[Block]:

@@ -26,6 +26,7 @@ from indexing.urls import hostname_of, normalize, path_of
 
 NOTHING: Json = {"match_none": {}}
 LONG_QUERY = 5  # words; from here on it is a sentence or a pasted message
+MAX_PIECES = 8
 _OWN_TEXT = ("title", "body", "rest")
 _ADDRESS = re.compile(r"https?://\S+|(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost:\d+)/\S*", re.IGNORECASE)
 _FILE_TYPES = {"htm": "html", "markdown": "md", "text": "txt", "doc": "docx", "xls": "xlsx", "ppt": "pptx"}
@@ -52,7 +53,7 @@ class Matcher:
             if isinstance(n, Word) or (is_long and isinstance(n, Phrase) and " " not in n.text)
         ]
         fixed = [self.clause(node) for node in nodes if node not in free]
-        sentence = any(has_cjk(node.text) and len(node.text) > 3 for node in free)
+        sentence = any(len(pieces(n.text)) > 1 or (has_cjk(n.text) and len(n.text) > 3) for n in free)
         if (
             len(free) < 2
             and not sentence
@@ -66,7 +67,7 @@ class Matcher:
     def clause(self, node: Node) -> Json:
         match node:
             case Word(text, synonyms):
-                found = [self._word(text), *map(self._word, synonyms)]
+                found = [all_of(*map(self._word, pieces(text))), *map(self._word, synonyms)]
                 return (
                     any_of(*found, terms("url", addresses(text))) if addresses(text) or synonyms else found[0]
                 )
@@ -91,7 +92,7 @@ class Matcher:
 
     def _loosely(self, node: Word | Phrase) -> Json:
         if not has_cjk(node.text):
-            return self.clause(node)
+            return any_of(self.clause(node), *(self._word(piece) for piece in pieces(node.text)[1:]))
         pairs = {"query": node.text, "fields": self.fields.stemmed("body"), "minimum_should_match": "40%"}
         return any_of(self.clause(node), {"multi_match": pairs})
 
@@ -140,6 +141,12 @@ class Matcher:
                 }
             case Operator.LINK:
                 return terms("url", self.linking_to(addresses(value) or addresses(f"{value}/")))
+
+
+def pieces(word: str) -> list[str]:
+    """`Path.open` may be a page about `Path` with a heading `open`. Numbers, such as 3.11, stay whole."""
+    found = [piece for piece in re.split(r"(?<=[^\W\d])(?:\.|::|->|#|/)(?=[^\W\d])", word) if piece]
+    return [word] if len(found) > MAX_PIECES or _ADDRESS.fullmatch(word) else found
 
 
 def within(place: str) -> Json:

@@ -2,22 +2,42 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import pairwise
 
 from config.ranking import Weights
 from indexing.content.symbols import symbols
 from indexing.search.fields import Fields
 from indexing.search.matching import addresses, prefix_in
 from indexing.search.query import AllOf, Prefix, Word, sought
-from indexing.search.words import WORD
+from indexing.search.words import STOP_WORDS, WORD
 from indexing.store.index import Json, all_of, term, terms
-from indexing.store.pages import name_key
+from indexing.store.names import name_key
+from indexing.store.pages import authority
 
-PROXIMITY_SLOP = 8
-FRESHNESS_HALF_LIFE = "365d"
-PAGERANK_MIDPOINT = 3.0  # times the average page's rank; a page that has it gets half of the weight
+SENTENCE = 8  # words; so long a query is no name, and a heading that shares a word with it means little
+PROXIMITY_SLOP = 6
+FRESH_DAYS = 730
 PASTED_URL = 1000.0
-_PARTS = ("title", "headings", "terms", "body", "anchors", "rest")
-_PHRASE_PARTS = ("title", "headings", "body", "anchors")
+SYNONYM = 0.8
+HEADING_NAME = 0.66  # against the title
+
+STEMS, AS_TYPED = "stems", "as typed"
+ANY: Json = {}
+ALL: Json = {"operator": "and"}
+IN_A_ROW: Json = {"type": "phrase"}
+# How each place's weight is shared out. Where pages name things, the exact spelling counts for most.
+_PLACES = {
+    "body": ((STEMS, ANY, 1.0), (AS_TYPED, ANY, 0.25)),
+    "title": ((STEMS, ALL, 1.0), (STEMS, ANY, 0.15), (AS_TYPED, ANY, 0.15)),
+    "headings": ((AS_TYPED, IN_A_ROW, 1.0), (AS_TYPED, ANY, 0.3), (STEMS, ANY, 0.15)),
+    "terms": ((AS_TYPED, ANY, 1.0), (AS_TYPED, ALL, 0.4), (STEMS, ANY, 0.15)),
+    "anchors": ((AS_TYPED, ANY, 1.0), (AS_TYPED, ALL, 1.0), (STEMS, ALL, 0.6), (STEMS, ANY, 0.3)),
+    "rest": ((STEMS, ANY, 1.0),),
+}
+_PLACES_FOR_SENTENCE = {
+    name: ((STEMS, ANY, share),) for name, share in (("body", 1), ("title", 0.3), ("rest", 1))
+}
 
 
 @dataclass(frozen=True)
@@ -27,54 +47,101 @@ class Ranking:
     query: AllOf
     fields: Fields
     weights: Weights
-    today: str
+    today: date
     trails: Mapping[str, float] = field(default_factory=dict)
 
     def function_score(self, matches: Json) -> Json:
         # The floor orders pages by their multipliers where there is no text to score, as for `site:` alone.
-        scored = {
-            "bool": {"filter": matches, "should": [*self.text().values(), {"match_all": {"boost": 0.001}}]}
-        }
-        functions = [function for group in self.multipliers().values() for function in group]
-        return {"function_score": {"query": scored, "functions": functions, "score_mode": "multiply"}}
-
-    def text(self) -> dict[str, Json]:
-        signals: dict[str, list[Json]] = {}
-        for name, clause in self._text_clauses():
-            if getattr(self.weights, name):
-                signals.setdefault(name, []).append(clause)
+        clauses = [*(clause for _, clause in self.text()), {"match_all": {"boost": 0.001}}]
         return {
-            name: {"bool": {"should": clauses, "boost": getattr(self.weights, name)}}
-            for name, clauses in signals.items()
+            "function_score": {
+                "query": {"bool": {"filter": matches, "should": clauses}},
+                "functions": [function for _, function in self.multipliers()],
+                "score_mode": "multiply",
+            }
         }
 
-    def _text_clauses(self) -> Iterator[tuple[str, Json]]:
+    def text(self) -> Iterator[tuple[str, Json]]:
         wanted = list(sought(self.query))
         typed = " ".join(node.text for node in wanted)
+        if not (words := WORD.findall(typed)):
+            return
+        is_sentence = len(words) >= SENTENCE
         synonyms = dict.fromkeys(name for node in wanted if isinstance(node, Word) for name in node.synonyms)
-        words = " ".join((typed, *synonyms))
-        for part in _PARTS:
-            yield part, self._in(part, words)
-        yield "url", {"match": {"path": words}}
-        if len(WORD.findall(typed)) > 1:
-            for part in _PHRASE_PARTS:
-                yield "phrase", self._in(part, typed, type="phrase", boost=getattr(self.weights, part))
-            yield "proximity", self._in("body", typed, type="phrase", slop=PROXIMITY_SLOP)
+        for place, shares in (_PLACES_FOR_SENTENCE if is_sentence else _PLACES).items():
+            for form, manner, share in shares:
+                if len(words) > 1 or manner is not IN_A_ROW:
+                    yield from self._match(place, self._fields(place, form), typed, manner, share)
+            for synonym in synonyms:
+                yield from self._match(place, self._fields(place, STEMS), synonym, IN_A_ROW, SYNONYM)
+        if len(words) > 1:
+            yield from self._match("phrase", ["exact.body"], typed, IN_A_ROW)
+        if not is_sentence:
+            yield from self._short_query(typed, words)
+        yield from self._term("name", "title_key", name_key(typed))
         for symbol in symbols(typed):
-            yield "symbols", term("symbols", symbol)
+            yield from self._term("symbols", "symbols", symbol)
         for node in wanted:
-            if isinstance(node, Prefix):
-                yield from ((part, prefix_in(part, node.text)) for part in ("title", "headings", "body"))
+            for place in ("title", "headings", "body") if isinstance(node, Prefix) else ():
+                yield (
+                    place,
+                    {"bool": {"must": prefix_in(place, node.text), "boost": getattr(self.weights, place)}},
+                )
 
-    def _in(self, part: str, text: str, **options: object) -> Json:
-        clause = {
-            "multi_match": {"query": text, "fields": self.fields.both(part), "tie_breaker": 0.3, **options}
-        }
-        return self.fields.unless_hidden(clause) if part == "anchors" else clause
+    def _short_query(self, typed: str, words: list[str]) -> Iterator[tuple[str, Json]]:
+        yield from self._match("url", ["path"], typed, ANY)
+        yield from self._match("fragments", ["fragments"], typed, ANY, 0.4)
+        yield from self._match("fragments", ["fragments"], typed, IN_A_ROW)
+        yield from self._term("name", "heading_keys", name_key(typed), HEADING_NAME)
+        if len(words) > 1:
+            yield from self._match(
+                "proximity", self.fields.stemmed("body"), typed, IN_A_ROW | {"slop": PROXIMITY_SLOP}
+            )
+        for pair in pairwise(words) if len(words) > 2 else ():
+            if STOP_WORDS.isdisjoint(map(str.lower, pair)):
+                yield from self._match(
+                    "proximity", ["exact.body", "exact.terms"], " ".join(pair), IN_A_ROW, 0.6
+                )
 
-    def multipliers(self) -> dict[str, list[Json]]:
-        return {
-            "pagerank": [
-                {"field_value_factor": {"field": "pagerank", "modifier": "log2p", "factor": 1, "missing": 1}}
-            ]
-        }
+    def _fields(self, place: str, form: str) -> list[str]:
+        return self.fields.stemmed(place) if form == STEMS else [f"exact.{place}"]
+
+    def _match(
+        self, signal: str, fields: list[str], text: str, manner: Json, share: float = 1.0
+    ) -> Iterator[tuple[str, Json]]:
+        if boost := getattr(self.weights, signal) * share:
+            clause = {"multi_match": {"query": text, "fields": fields, "boost": boost, **manner}}
+            yield signal, self.fields.unless_hidden(clause) if signal == "anchors" else clause
+
+    def _term(self, signal: str, name: str, value: str, share: float = 1.0) -> Iterator[tuple[str, Json]]:
+        if boost := getattr(self.weights, signal) * share:
+            yield signal, term(name, {"value": value, "boost": boost})
+
+    def multipliers(self) -> Iterator[tuple[str, Json]]:
+        weights, wanted = self.weights, list(sought(self.query))
+        if weights.pagerank:
+            # (1 + weight * authority) / (1 + weight / 3): 1 for the average page, and for one not yet ranked.
+            ranked = {"exists": {"field": "authority"}}
+            average = 1 + weights.pagerank * authority(1)
+            yield "pagerank", _rising("authority", 1, 1, weights.pagerank, ranked, average)
+        if weights.freshness:
+            since = (self.today - timedelta(FRESH_DAYS)).isoformat()
+            recent = {"range": {"published": {"gte": since, "format": "date_optional_time"}}}
+            origin = str((self.today - date(1970, 1, 1)).days * 86400)
+            yield "freshness", _rising("published", origin, f"{FRESH_DAYS}d", weights.freshness, recent)
+        for url, strength in self.trails.items():
+            yield "clicks", {"filter": term("url", url), "weight": 1 + weights.clicks * strength}
+        name = name_key(" ".join(node.text for node in wanted))
+        yield (
+            "home",
+            {"filter": all_of(term("home_keys", name), term("demoted", False)), "weight": 1 + weights.home},
+        )
+        yield "spam", {"filter": term("demoted", True), "weight": 1 / (1 + weights.spam)}
+        if pasted := [url for node in wanted for url in addresses(node.text)]:
+            yield "pasted", {"filter": terms("url", pasted), "weight": PASTED_URL}
+
+
+def _rising(name: str, peak: object, reach: object, weight: float, where: Json, divisor: float = 1) -> Json:
+    """A straight line from 1, at `reach` from the peak, up to 1 + weight at the peak."""
+    line = {"origin": peak, "scale": reach, "decay": 1 / (1 + weight)}
+    return {"filter": where, "linear": {name: line}, "weight": (1 + weight) / divisor}

@@ -83,7 +83,7 @@ class Searcher:
         matcher = Matcher(fields, lambda urls: corpus.store.links.sources(urls, MAX_LINKING_PAGES))
         trodden = trail_key(text) in corpus.snapshot.trodden and self._weights.clicks
         trails = strengths(corpus.store.visits.clicks(trail_key(text)), time.time()) if trodden else {}
-        ranking = Ranking(query, fields, self._weights, datetime.now(UTC).date().isoformat(), trails)
+        ranking = Ranking(query, fields, self._weights, datetime.now(UTC).date(), trails)
         return Plan(text, query, matcher, ranking, matcher.strict(query))
 
     def _run(self, plan: Plan, question: Question) -> Found:

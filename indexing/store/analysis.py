@@ -25,23 +25,25 @@ def analysis() -> Json:
     splitting = {"type": "word_delimiter_graph", "split_on_numerics": False, "adjust_offsets": False}
     filters: Json = {
         "whole_names": splitting | {"split_on_case_change": False, "type_table": ["_ => ALPHA"]},
-        "name_parts": splitting,
+        "joined_parts": splitting | {"split_on_case_change": False},
+        # Not the graph filter: here the whole word must take no position of its own.
+        "case_parts": {"type": "word_delimiter", "split_on_numerics": False, "preserve_original": True},
+        "typed_parts": splitting,
         # For Greek this also drops accents; for other scripts it is plain lower-casing.
         "fold_case": {"type": "lowercase", "language": "greek"},
         **{f"stem_{code}": {"type": "stemmer", "language": name} for code, name in STEMMERS.items()},
         **{f"stem_{code}": {"type": "pattern_replace", "pattern": p} for code, p in _PATTERNS.items()},
     }
-    analyzers = {
-        "exact": _analyzer("standard", "cjk_width", "whole_names", "fold_case", *_SCRIPTS, "asciifolding")
-    }
+    exact = _analyzer("standard", "cjk_width", "whole_names", "fold_case", *_SCRIPTS, "asciifolding")
+    analyzers = {"exact": exact}
     for code in LANGUAGES:
         stem = [f"stem_{code}"] if f"stem_{code}" in filters else []
         # Chinese, Japanese and Korean have no stems to find: pairs of characters stand in for words.
         pairs = ["cjk_width", "cjk_bigram"] if code == OTHER else []
-        scripts = _SCRIPTS if code in ("ar", OTHER) else []
+        folding = ("fold_case", *(_SCRIPTS if code in ("ar", OTHER) else ()), *stem, "asciifolding")
         tokenizer = "thai" if code == "th" else "standard"
-        chain = (*pairs, "name_parts", "fold_case", *scripts, *stem, "asciifolding")
-        analyzers[f"stemmed_{code}"] = _analyzer(tokenizer, *chain)
+        analyzers[f"stemmed_{code}"] = _analyzer(tokenizer, *pairs, "joined_parts", "case_parts", *folding)
+        analyzers[f"stemmed_{code}_query"] = _analyzer(tokenizer, *pairs, "typed_parts", *folding)
     return {"filter": filters, "analyzer": analyzers}
 
 

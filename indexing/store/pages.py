@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from indexing.records.page import Page, PageFacts, Section, Signals
 from indexing.store.analysis import language_key
+from indexing.store.names import home_keys, name_key
 from indexing.store.index import Index, Json, Write, all_of, term
 from indexing.urls import digest, host_of, hostname_of, path_of
 
@@ -98,11 +99,6 @@ class Pages(Index):
         return self.tally("site")
 
 
-def name_key(text: str) -> str:
-    """A title or a query with nothing left but its words, for the case where one is the other."""
-    return " ".join(re.findall(r"\w+", text.casefold()))[:200]
-
-
 def document(page: Page, signals: Signals) -> Json:
     key = language_key(page.stemmer)
     hostname = hostname_of(page.url)
@@ -124,7 +120,10 @@ def document(page: Page, signals: Signals) -> Json:
         "domains": [host_of(page.url), *(".".join(labels[i:]) for i in range(len(labels)))],
         "place": path_of(page.url),
         "path": " ".join((hostname if page.is_home else "", _EXTENSION.sub("", unquote(path_of(page.url))))),
-        "name": name_key(page.title),
+        "fragments": [section.anchor for section in page.sections if section.heading and section.anchor],
+        "title_key": name_key(page.title),
+        "heading_keys": list({name_key(heading.partition("(")[0]) for heading in headings}),
+        "home_keys": home_keys(page.title, hostname) if page.is_home else [],
         "names": "\n".join((page.title, *headings[:1])),
         "stemmer": key,
         "written_in": page.stemmer,
@@ -137,8 +136,14 @@ def document(page: Page, signals: Signals) -> Json:
 
 def _signal_fields(signals: Signals) -> Json:
     return {name: getattr(signals, name) for name in _SIGNAL_FIELDS[:-1]} | {
-        "signals_hash": signals_hash(signals)
+        "signals_hash": signals_hash(signals),
+        "authority": None if signals.pagerank is None else authority(signals.pagerank),
     }
+
+
+def authority(pagerank: float) -> float:
+    """PageRank squeezed below 1: the average page has 1/3, and one with ten times its rank has 5/6."""
+    return pagerank / (pagerank + 2)
 
 
 def signals_hash(signals: Signals) -> str:

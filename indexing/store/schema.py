@@ -10,6 +10,7 @@ from indexing.store.index import Json
 
 FORMAT = 1
 TEXT_PARTS = ("title", "headings", "terms", "body", "anchors", "rest")
+LONG_PARTS = (*TEXT_PARTS[1:], "fragments")
 
 
 class Kind(StrEnum):
@@ -27,8 +28,9 @@ def _typed(kind: str, names: str, **options: object) -> Json:
 
 
 def _text(part: str, analyzer: str) -> Json:
-    similarity = "long_text" if part in ("body", "rest", "headings", "terms", "anchors") else "BM25"
-    return {"type": "text", "analyzer": analyzer, "similarity": similarity}
+    similarity = "long_text" if part in LONG_PARTS else "BM25"
+    for_queries = analyzer if analyzer == "exact" else f"{analyzer}_query"
+    return {"type": "text", "analyzer": analyzer, "search_analyzer": for_queries, "similarity": similarity}
 
 
 def _page_properties() -> Json:
@@ -43,11 +45,14 @@ def _page_properties() -> Json:
     }
     return {
         **_typed("keyword", "url site host place file_type language stemmer cluster recipe"),
-        **_typed("keyword", "domains symbols name anchor_sites", doc_values=False),
+        **_typed(
+            "keyword", "domains symbols title_key heading_keys home_keys anchor_sites", doc_values=False
+        ),
         **_typed("keyword", "content_hash minhash names signals_hash version", index=False),
-        **_typed("float", "pagerank"),
+        **_typed("float", "pagerank authority"),
         **_typed("date", "published", format="epoch_second"),
         **_typed("boolean", "is_home demoted has_copies"),
+        "fragments": _text("fragments", "exact"),
         "path": _text("path", "stemmed_en"),
         "text": {"properties": stemmed},
         "exact": {"properties": {part: _text(part, "exact") for part in TEXT_PARTS}},

@@ -1,0 +1,113 @@
+"""Silkline as a user runs it, under an index prefix and a data folder of its own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from functools import cached_property
+from pathlib import Path
+
+from config.settings import load_settings
+from indexing.search.corpus import Library
+from indexing.search.results import Question
+from indexing.search.searcher import Searcher
+from indexing.search.why import why
+from indexing.store import schema
+from indexing.store.store import Store
+
+CHECKOUT = Path(__file__).parent.parent
+SHARED_DATA = CHECKOUT.parent / "shared" / "data"
+
+
+class Silk:
+    def __init__(self, home, engine_url):
+        self.home = home
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("SILKLINE_")}
+        self.env |= {
+            "SILKLINE_HOME": str(home),
+            "SILKLINE_INDEX": f"test{uuid.uuid4().hex[:10]}",
+            "SILKLINE_ELASTICSEARCH_URL": engine_url,
+        }
+        self._processes = []
+
+    def configure(self, toml):
+        (self.home / "silkline.toml").write_text(toml)
+        self.__dict__.pop("store", None)
+
+    @cached_property
+    def store(self):
+        return Store(load_settings(self.env)).open()
+
+    def start(self, *arguments, program="silkline", **options):
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "stdin": subprocess.DEVNULL,
+            **options,
+        }
+        command = [sys.executable, "-P", "-m", program, *map(str, arguments)]
+        self._processes.append(subprocess.Popen(command, env=self.env, cwd=CHECKOUT, text=True, **options))
+        return self._processes[-1]
+
+    def run(self, *arguments, status=0, program="silkline", stdin=""):
+        """Return stdout, then stderr. `status` is the exit code to expect; None takes any."""
+        process = self.start(*arguments, program=program, stdin=subprocess.PIPE)
+        self.stdout, errors = process.communicate(stdin, timeout=240)
+        assert "Traceback" not in errors, errors
+        assert status in (None, process.returncode), self.stdout + errors
+        return self.stdout + errors
+
+    def json(self, *arguments):
+        self.run(*arguments, "--json")
+        return json.loads(self.stdout)
+
+    def crawl(self, *arguments, status=0):
+        return self.run("crawl", "--delay", "0", *arguments, status=status)
+
+    def search(self, text, **options):
+        self.store.pages.refresh()
+        return Searcher(Library(self.store).corpus()).search(Question(text, **options))
+
+    def found(self, text, **options):
+        """The paths of the results, best first."""
+        return [_path(result.page.url) for result in self.search(text, **options).results]
+
+    def indexed(self):
+        """The path of every stored page."""
+        return sorted(_path(page.url) for page in self.store.pages.listed())
+
+    def why(self, url):
+        return why(self.store, url)
+
+    def close(self):
+        for process in self._processes:
+            process.terminate()
+        for process in self._processes:
+            try:
+                process.communicate(timeout=30)
+            except ValueError:  # its output has been read already
+                process.wait()
+        settings = load_settings({**self.env, "SILKLINE_CONFIG": os.devnull})
+        client = Store(settings).client
+        if names := [name for name, _ in schema.existing(client, settings.index).values()]:
+            client.indices.delete(index=names)
+
+
+def _path(url):
+    return url[url.index("/", 8) :]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result

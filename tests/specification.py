@@ -190,6 +190,16 @@ def _search_fields(client):
     return " | ".join(re.findall(r"'\w+'", names))
 
 
+def _with_lost_strings(schema, client):
+    """The generator drops `string` from a union with number literals, such as `string | -1 | 0`."""
+    types = (client / "lib/api/types.d.ts").read_text()
+    definitions = schema["definitions"]
+    for name, union in re.findall(r"^export type (\w+) = (.*);$", types, re.M):
+        if "string" in union.split(" | ") and "enum" in definitions.get(name, {}):
+            definitions[name] = {"anyOf": [{"type": "string"}, definitions[name]]}
+    return schema
+
+
 def build():
     FOLDER.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=FOLDER) as name:
@@ -206,7 +216,8 @@ def build():
         ]
         subprocess.run([*npm, *clients, *GENERATOR], cwd=work, check=True)
         for major in CLIENTS:
-            fields = _search_fields(work / "node_modules" / f"client{major}")
+            client = work / "node_modules" / f"client{major}"
+            fields = _search_fields(client)
             (work / "bodies.ts").write_text(BODY_TYPES.format(major=major, search_fields=fields))
             generator = [
                 work / "node_modules/.bin/ts-json-schema-generator",
@@ -215,6 +226,8 @@ def build():
             ]
             arguments = ["--path=bodies.ts", "--type=Bodies", "--out=schema.json"]
             subprocess.run([*generator, *arguments], cwd=work, check=True)
+            schema = json.loads((work / "schema.json").read_text())
+            (work / "schema.json").write_text(json.dumps(_with_lost_strings(schema, client)))
             (work / "schema.json").replace(_schema_path(major))
 
 

@@ -84,6 +84,9 @@ def with_field(field):
     [
         ("POST", "/pages/_search?scroll=1m", [SEARCH]),
         ("PUT", "/pages-1?timeout=30s", [INDEX]),
+        ("PUT", "/pages-1", [{"settings": {"refresh_interval": "60s"}}]),
+        ("PUT", "/pages-1", [{"settings": {"refresh_interval": -1}}]),
+        ("POST", "/_search", [{"query": {"term": {"site": "a"}}, "search_after": ["a", 1, None]}]),
         ("POST", "/_msearch", [{"index": "pages"}, SEARCH, {}, {"size": 0}]),
         ("POST", "/pages/_count", [{"query": {"match_all": {}}}]),
         ("POST", "/pages/_delete_by_query?conflicts=proceed", [{"query": {"ids": {"values": ["1"]}}}]),

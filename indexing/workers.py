@@ -4,6 +4,7 @@ The standard library's pools cannot kill one task, and their workers outlive a p
 """
 
 import asyncio
+import gc
 import os
 import pickle
 import resource
@@ -85,6 +86,7 @@ async def _kill(process: asyncio.subprocess.Process | None) -> None:
 def _serve(memory: int, seconds: float) -> None:
     with suppress(ValueError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    gc.set_threshold(100_000)  # a page makes many objects and hardly any cycles
     tasks, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not corrupt the answers
     while header := tasks.read(_LENGTH.size):

@@ -1,51 +1,22 @@
 """The one entry point from a fetched body to records."""
 
-import re
-from dataclasses import dataclass, replace
-
-import orjson
-import xxhash
 from selectolax.lexbor import LexborHTMLParser
 
-from indexing.content import fingerprints
-from indexing.content.blocks import Block, Zone, read_blocks, tidy
+from indexing.content.blocks import read_blocks
 from indexing.content.copies import MAX_HTML_BYTES, html_text, unpack
-from indexing.content.document import MAX_TEXT_CHARACTERS, Unreadable
+from indexing.content.document import Unreadable
 from indexing.content.documents import file_type
-from indexing.content.error_pages import says_not_found
 from indexing.content.files import read_file
-from indexing.content.language import languages
-from indexing.content.links import read_links
 from indexing.content.listings import Entry, read_listing
 from indexing.content.main_content import Split, split_content
-from indexing.content.metadata import Metadata, canonical_in_header, read_metadata, robots_directives
-from indexing.content.spam import demotion
-from indexing.content.symbols import symbols
-from indexing.content.template import Sample, block_key, without_site_name
-from indexing.records.page import Copy, Links, Page, Section
+from indexing.content.metadata import Metadata, read_metadata
+from indexing.content.nesting import flattened
+from indexing.content.record import Extraction, record
+from indexing.content.template import Sample, block_key
+from indexing.records.page import Copy
 from indexing.records.site import Recipe
-from indexing.urls import digest, file_name, folder_of, path_of
 
-MAX_TITLE = 300
-MAX_DESCRIPTION = 1000
-_SHELL_CHARACTERS = 80
-_INDEX_FILE = re.compile(r"(?:(?:index|default)\.\w+)?")
-
-
-@dataclass(frozen=True, slots=True)
-class Extraction:
-    page: Page
-    links: Links
-    follow: tuple[str, ...] = ()
-    feeds: tuple[str, ...] = ()
-    canonical: str | None = None
-    canonical_is_home: bool = False
-    refresh: str | None = None
-    noindex: bool = False
-    says_not_found: bool = False
-    is_shell: bool = False  # no text until its scripts run
-    likeness: str = ""
-    gist: frozenset[int] = frozenset()
+__all__ = ["Extraction", "extract", "read_listed", "sample"]
 
 
 def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | None:
@@ -59,7 +30,7 @@ def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | No
         if unreadable:
             raise Unreadable(unreadable)
         if kind == "html":
-            html = html_text(body, copy.content_type)
+            html = flattened(html_text(body, copy.content_type))
             tree = LexborHTMLParser(html)
             metadata = read_metadata(tree, copy.url)
             blocks = read_blocks(tree, recipe.content_selector, recipe.ignore_selector)
@@ -71,7 +42,7 @@ def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | No
             split = Split(blocks, [], blocks, blocks)
     except Unreadable as error:
         note = f"The file {error}, so only its name and the links to it are searchable."
-    return _record(copy, recipe, kind, metadata, blocks, split, note)
+    return record(copy, recipe, kind, metadata, blocks, split, note)
 
 
 def sample(copy: Copy) -> Sample | None:
@@ -79,7 +50,7 @@ def sample(copy: Copy) -> Sample | None:
     body = unpack(copy)
     if file_type(copy.url, copy.content_type, body) != "html":
         return None
-    tree = LexborHTMLParser(html_text(body, copy.content_type))
+    tree = LexborHTMLParser(flattened(html_text(body, copy.content_type)))
     title = read_metadata(tree, copy.url).title
     return Sample(title, frozenset({f"={title}", *(block_key(b) for b in read_blocks(tree) if b.text)}))
 
@@ -90,103 +61,3 @@ def read_listed(copy: Copy) -> list[Entry] | str:
         return read_listing(unpack(copy), copy.url)
     except Unreadable as error:
         return str(error)
-
-
-def _record(
-    copy: Copy, recipe: Recipe, kind: str, metadata: Metadata, blocks: list[Block], split: Split, note: str
-) -> Extraction:
-    url = copy.url
-    directives = metadata.directives | robots_directives(copy.robots_header)
-    visible = _joined(blocks)
-    body, rest, watched = _joined(split.main), _joined(split.rest), _joined(split.watched)
-    if len(body) > MAX_TEXT_CHARACTERS:
-        body, note = (
-            body[:MAX_TEXT_CHARACTERS],
-            f"Only the first {MAX_TEXT_CHARACTERS:,} characters were read.",
-        )
-    is_home = _is_home(url, recipe.home)
-    title = _title(metadata, split, recipe, is_home)[:MAX_TITLE] or file_name(url)
-    if title != metadata.title:
-        rest = f"{rest}\n{metadata.title[:MAX_TITLE]}".strip()
-    language, stemmer = languages(metadata.language, watched)
-    demoted = demotion(title, split.main, [block for block in split.rest if block.zone is Zone.HIDDEN])
-    follow, links = read_links(url, copy.site, metadata.base, blocks, split.own)
-    if "nofollow" in directives or demoted:
-        follow, links = () if "nofollow" in directives else follow, Links(url, copy.site, {})
-    canonical = metadata.canonical or canonical_in_header(copy.link_header, url)
-    published = metadata.published.timestamp() if metadata.published else None
-    page = Page(
-        url=url,
-        site=copy.site,
-        title=title,
-        body=body,
-        rest=rest[:MAX_TEXT_CHARACTERS],
-        description=metadata.description[:MAX_DESCRIPTION],
-        sections=_sections(split.main),
-        terms="\n".join(
-            dict.fromkeys(tidy(t) for block in split.main if not block.is_code for t in block.terms)
-        ),
-        symbols=symbols(f"{metadata.title}\n{visible}"),
-        file_type=kind,
-        language=language,
-        stemmer=stemmer,
-        published=published if published is not None and published < copy.fetched_at + 86400 else None,
-        is_home=is_home,
-        noarchive=bool(directives & {"noarchive", "nocache", "nosnippet"}),
-        nosnippet="nosnippet" in directives,
-        note=note,
-        demotion=demoted,
-        content_hash=digest(metadata.title, visible) if visible else xxhash.xxh3_128_hexdigest(unpack(copy)),
-        text_hash=digest(title, watched),
-        minhash=fingerprints.minhash(body, stemmer),
-        recipe=recipe.id,
-    )
-    return Extraction(
-        page=replace(page, version=xxhash.xxh3_128_hexdigest(orjson.dumps((page, links), default=tuple))),
-        links=links,
-        follow=follow,
-        feeds=metadata.feeds,
-        canonical=canonical,
-        canonical_is_home=canonical is not None and _is_home(canonical, recipe.home),
-        refresh=metadata.refresh,
-        noindex="noindex" in directives,
-        says_not_found=kind == "html" and says_not_found(metadata.title, watched),
-        is_shell=metadata.has_scripts and _own_length(blocks) < _SHELL_CHARACTERS and not follow,
-        likeness=fingerprints.likeness(url, f"{metadata.title}\n{visible}") if visible else "",
-        gist=fingerprints.gist(url, f"{title}\n{watched}"),
-    )
-
-
-def _joined(blocks: list[Block]) -> str:
-    return "\n".join([block.text for block in blocks if block.text])
-
-
-def _own_length(blocks: list[Block]) -> int:
-    return sum(len(block.text) for block in blocks if block.zone is not Zone.FURNITURE)
-
-
-def _is_home(url: str, home: str) -> bool:
-    name = url.removeprefix(folder_of(url))
-    return path_of(folder_of(url)) == home and _INDEX_FILE.fullmatch(name) is not None
-
-
-def _title(metadata: Metadata, split: Split, recipe: Recipe, is_home: bool) -> str:
-    if is_home and metadata.title:  # the one page that the site's name is about
-        return metadata.title
-    affixes = recipe.template.title_affixes if recipe.template else ()
-    title = without_site_name(metadata.title, affixes, metadata.site_name)
-    is_site_name = recipe.template is not None and f"={metadata.title}" in recipe.template.blocks
-    heading = next((block.text for block in split.main if block.is_heading and block.text), "")
-    return (heading or title) if is_site_name else (title or heading)
-
-
-def _sections(main: list[Block]) -> tuple[Section, ...]:
-    sections, offset, fragment = [], 0, ""
-    for block in main:
-        if not block.text:
-            continue
-        if block.is_heading or (block.fragment and block.fragment != fragment):
-            fragment = block.fragment
-            sections.append(Section(offset, fragment, block.text[:MAX_TITLE] if block.is_heading else ""))
-        offset += len(block.text) + 1
-    return tuple(section for section in sections if section.start < MAX_TEXT_CHARACTERS)

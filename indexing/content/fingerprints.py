@@ -2,9 +2,9 @@
 
 import base64
 import re
+import struct
 from urllib.parse import unquote, unquote_plus
 
-import numpy
 import rensa
 import xxhash
 
@@ -24,7 +24,8 @@ def minhash(text: str, language: str) -> str:
         return ""
     sketch = rensa.RMinHash(num_perm=PERMUTATIONS, seed=1)
     sketch.update(list(map(" ".join, zip(*(words[i:] for i in range(_SHINGLE_WORDS)), strict=False))))
-    return base64.b64encode(numpy.array(sketch.digest(), "<u4").astype("<u2").tobytes()).decode()
+    low_halves = [value & 0xFFFF for value in sketch.digest()]
+    return base64.b64encode(struct.pack(f"<{PERMUTATIONS}H", *low_halves)).decode()
 
 
 def likeness(url: str, text: str) -> str:
@@ -37,7 +38,7 @@ def likeness(url: str, text: str) -> str:
 
 
 def gist(url: str, text: str) -> frozenset[int]:
-    """The page's blocks, less numbers and the URL's own words: what a calendar's next page does not change."""
+    """The page's blocks, less numbers and the URL's own words: what stays on a calendar's next page."""
     path = path_of(url)
     if not re.search(r"\b\d+\b|\?", path) and path.count("/") < DEEP_PATH:
         return frozenset()

@@ -9,6 +9,7 @@ from indexing.records.site import Recipe
 
 MIN_ARTICLE_CHARACTERS = 500  # below this there is nothing for trafilatura to tell apart
 MAX_ARTICLE_MARKUP = 2_000_000  # above this it takes many seconds, and the page is no article
+MAX_ARTICLE_BLOCKS = 5000  # likewise
 _MARGIN_CHARACTERS = 160
 _SURE_LENGTH = 25  # a shorter block can turn up inside an article's sentence by chance
 
@@ -74,7 +75,9 @@ def _without_template(blocks: Sequence[Block], template: frozenset[str]) -> list
 
 
 def _worth_reading(blocks: list[Block], html: str) -> bool:
-    return len(html) <= MAX_ARTICLE_MARKUP and sum(len(b.text) for b in blocks) >= MIN_ARTICLE_CHARACTERS
+    if len(html) > MAX_ARTICLE_MARKUP or len(blocks) > MAX_ARTICLE_BLOCKS:
+        return False
+    return sum(len(b.text) for b in blocks) >= MIN_ARTICLE_CHARACTERS
 
 
 def _article(blocks: list[Block], html: str) -> list[Block]:
@@ -89,7 +92,7 @@ def _article(blocks: list[Block], html: str) -> list[Block]:
         letters = _letters(block.text)
         if len(letters) >= _SURE_LENGTH:
             ends = (letters[: _SURE_LENGTH * 2], letters[-_SURE_LENGTH * 2 :])
-            if letters not in seen and any(end in whole for end in ends):
+            if letters not in seen and (letters in exact or any(end in whole for end in ends)):
                 kept.append(position)
                 seen.add(letters)
     if not kept:

@@ -1,0 +1,58 @@
+"""A bound on how deeply elements nest. The parser's time grows with the square of the depth."""
+
+import re
+from collections import Counter
+
+MAX_DEPTH = 256
+_SUSPECT_DEPTH = 1000
+_STRIDE = 4096
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*+)[^<>]*+>",
+    re.IGNORECASE | re.DOTALL,
+)
+_NEVER_NESTED = frozenset(
+    (
+        *("a", "area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta"),
+        *("param", "source", "track", "wbr", "p", "li", "dt", "dd", "option", "tr", "td", "th", "rp", "rt"),
+    )
+)
+
+
+def flattened(html: str) -> str:
+    """The same text and links, without the tags that open beyond the greatest depth."""
+    if not _may_be_deep(html):
+        return html
+    opened: list[str] = []
+    counts: Counter[str] = Counter()
+
+    def bounded(tag: re.Match[str]) -> str:
+        name = (tag[3] or "").lower()
+        if name in ("tr", "td", "th") and counts["table"]:  # a cell ends whatever the last one left open
+            while opened[-1] != "table":
+                counts[opened.pop()] -= 1
+        if not name or name in _NEVER_NESTED:
+            return tag[0]
+        if not tag[2]:
+            if tag[0].endswith("/>") and (counts["svg"] or counts["math"]):
+                return tag[0]
+            opened.append(name)
+            counts[name] += 1
+            return tag[0] if len(opened) <= MAX_DEPTH else " "
+        while counts[name]:
+            counts[closed := opened.pop()] -= 1
+            if closed == name:
+                break
+        return tag[0] if len(opened) < MAX_DEPTH else " "
+
+    return _TAG.sub(bounded, html)
+
+
+def _may_be_deep(html: str) -> bool:
+    """Counting costs far less than matching tags, and clears nearly every page."""
+    unclosed = 0
+    for start in range(0, len(html), _STRIDE):
+        end = start + _STRIDE
+        unclosed = max(0, unclosed + html.count("<", start, end) - 2 * html.count("</", start, end + 1))
+        if unclosed > _SUSPECT_DEPTH:
+            return True
+    return False

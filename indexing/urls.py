@@ -38,9 +38,12 @@ def normalize(href: str, base: str = "http://invalid/") -> str | None:
     if url is None or not _NEEDS_CLEANING.search(url):
         return url
     address, _, query = _ESCAPE.sub(_plain_escape, url).partition("?")
-    address = _PATH_SESSION.sub("", _CREDENTIALS.sub("", origin(address)) + path_of(address))
+    path = _PATH_SESSION.sub("", path_of(address))
+    address = _CREDENTIALS.sub("", origin(address)) + path
     kept = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    return f"{address}?{kept}" if kept else address
+    cleaned = f"{address}?{kept}" if kept else address
+    # What is left can need parsing again: an empty path, or a ".." that a session id was hiding.
+    return url if cleaned == url else normalize(cleaned)
 
 
 def _plain_escape(match: re.Match[str]) -> str:

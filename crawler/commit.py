@@ -24,19 +24,25 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
     stored = store.pages.facts(visit.state.url for visit in visits if not visit.state.is_listing)
     read = {visit.state.url: visit.outcome for visit in visits if isinstance(visit.outcome, Read)}
     canonicals = {url: target for url, page in read.items() if (target := _canonical(page))}
+    leaving = {v.state.url for v in visits if isinstance(v.outcome, Verdict) and not v.state.is_listing}
     ends = store.urls.resolved(canonicals.values())
     folded = {
         url: end.url
         for url, target in canonicals.items()
         # Where the two name each other and are both in hand, the end of the pass decides.
         if (end := ends.get(target)) and end.status is Status.INDEXED and end.url not in canonicals
+        if end.url not in leaving
     }
     captures = [
         Capture(r.extraction.page, r.extraction.links, r.copy) for u, r in read.items() if u not in folded
     ]
-    duplicates = find_duplicates(store, captures, canonicals)
+    duplicates = find_duplicates(store, captures, canonicals, leaving)
     written = save_pages(store, [c for c in captures if c.page.url not in duplicates.keeper_of], stored)
-    crawl.discovery.follow(visits)
+    for old, new in duplicates.displaced:
+        crawl.budget.count(old, new, visited=False)
+        crawl.report.refiled(new)
+        before[new.id] = new
+    before |= _follow(crawl, visits)
 
     now, changes = time.time(), []
     for visit in visits:
@@ -54,12 +60,25 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
         crawl.budget.count(old, new, visited=True)
         crawl.report.record(new, _result(new, url in written), is_new=page is None)
         visit.state = new
-    for old in store.urls.by_url(duplicates.displaced).values():
-        new = old.folded_into(duplicates.displaced[old.url], Status.DUPLICATE)
-        changes.append((old, new))
-        crawl.budget.count(old, new, visited=False)
-        crawl.report.refiled(new)
     store.urls.write(store.urls.changing(old, new) for old, new in changes)
+
+
+def _follow(crawl: "Crawl", visits: list[Visit]) -> dict[str, UrlState]:
+    """Under a depth limit, a shorter way to a page in hand brings its links nearer too.
+
+    Return the states that were read again for that.
+    """
+    latest: dict[str, UrlState] = {}
+    while visits:
+        crawl.discovery.follow(visits)
+        if not crawl.has_depth_limit:
+            break
+        bodies = [visit for visit in visits if not isinstance(visit.outcome, NotModified)]
+        latest |= crawl.store.urls.by_id(visit.state.id for visit in bodies)
+        visits = [v for v in bodies if latest.get(v.state.id, v.state).depth < v.state.depth]
+        for visit in visits:
+            visit.state = replace(visit.state, depth=latest[visit.state.id].depth)
+    return latest
 
 
 def _canonical(read: Read) -> str | None:
@@ -110,6 +129,7 @@ def _visited(state: UrlState, visit: Visit, stored: PageFacts | None, now: float
         reason="",
         detail="",
         alias_of=None,
+        redirected_from=(),  # or a later redirect back the other way would look like a loop
         content_hash=content_hash,
         etag=visit.etag,
         last_modified=visit.last_modified,

@@ -4,14 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pydantic import ValidationError
+
 from config.sites import SiteOptions
 from crawler.outcomes import Listed, Read, Verdict, Visit
 from crawler.policy.answers import UNSUPPORTED, is_never_text
+from crawler.policy.budget import OVER_BUDGET
 from crawler.policy.priority import priority
+from crawler.policy.revisit import DAY
 from crawler.policy.traps import TRAP, malformation
 from indexing.jobs.sites import EXCLUDED, breach
-from indexing.records.site import Site, Source
-from indexing.records.url_state import FoundBy, Status, UrlState
+from indexing.records.site import Site, Sites, Source
+from indexing.records.url_state import FOLDING_REASONS, FoundBy, Status, UrlState
 from indexing.urls import folder_of, host_of, normalize, origin
 
 if TYPE_CHECKING:
@@ -30,6 +34,14 @@ class Discovery:
 
     def seed(self, sites: Iterable[Site]) -> None:
         self._store(lead for site in sites for lead in _seeds(site))
+
+    def fill_budgets(self, sites: Iterable[Site]) -> None:
+        """Pages that have gone leave room for those that a site's budget kept out."""
+        urls = self._crawl.store.urls
+        if roomy := [
+            site.id for site in sites if site.options.max_pages and self._crawl.budget.has_room(site)
+        ]:
+            urls.write(urls.changing(state, _queued(state)) for state in urls.skipped_for(OVER_BUDGET, roomy))
 
     def follow(self, visits: Iterable[Visit]) -> None:
         if len(self._settled) > _REMEMBERED:
@@ -86,7 +98,10 @@ class Discovery:
             or sum(s.discovered_by == site.id for s in crawl.sites) >= site.options.discover_hosts
         ):
             return None
-        options = SiteOptions(url=f"{origin(url)}/", max_pages=site.options.discover_pages)
+        try:
+            options = SiteOptions(url=f"{origin(url)}/", max_pages=site.options.discover_pages)
+        except ValidationError:
+            return None
         found = Site(options, Source.DISCOVERED, discovered_by=site.id)
         crawl.save_site(found.id, lambda known: known or found)
         self._store(_seeds(found))
@@ -94,7 +109,7 @@ class Discovery:
 
     def _redirected(self, state: UrlState, site: Site, target: str) -> Iterator[UrlState]:
         if not state.is_listing and site.following(state.url, target) != site:
-            site = self._crawl.save_site(site.id, lambda s: s and s.following(state.url, target)) or site
+            site = self._crawl.save_site(site.id, lambda s: s and self._moved(s, state.url, target)) or site
             self._settled.clear()
             yield from _seeds(site)
         lead = replace(
@@ -111,19 +126,30 @@ class Discovery:
         else:
             yield from (found for found in self._page(target, lead, site) if found.url == target)
 
+    def _moved(self, site: Site, url: str, target: str) -> Site:
+        """A site's own new prefix is no change of rules, which would have every page fetched again."""
+        moved = site.following(url, target)
+        rules = Sites([moved]).rules(moved)
+        return (
+            replace(moved, applied_rules=rules) if site.applied_rules == Sites([site]).rules(site) else moved
+        )
+
     def _listed(self, state: UrlState, site: Site, listed: Listed, onward: UrlState) -> Iterator[UrlState]:
         onward = replace(onward, found_by=FoundBy.GUESS if listed.guessed else FoundBy.LISTING)
         for position, entry in enumerate(listed.entries):
             if (url := normalize(entry.url)) is None:
                 continue
             modified = entry.modified.timestamp() if entry.modified else None
+            # A date in the future would hide every true one after it.
+            believable = modified is not None and modified < self._crawl.due.started + DAY
+            dated = replace(onward, url=url, listed_modified=modified if believable else None)
             if not entry.is_listing:
-                lead = replace(onward, listed=True, listed_priority=entry.priority, listed_modified=modified)
+                lead = replace(dated, listed=True, listed_priority=entry.priority)
                 yield from self._page(url, replace(lead, depth=max(1, _path_depth(url, site))), site)
             elif state.depth < MAX_LISTING_DEPTH:
                 urgent = position < URGENT_SITEMAPS and state.depth <= 1 and not state.listed
                 depth = 1 if urgent else max(state.depth + 1, 2)
-                yield replace(onward, url=url, is_listing=True, depth=depth, listed=not state.is_robots)
+                yield replace(dated, is_listing=True, depth=depth, listed=not state.is_robots)
 
     def _store(self, leads: Iterable[UrlState]) -> None:
         crawl, urls = self._crawl, self._crawl.store.urls
@@ -152,8 +178,11 @@ class Discovery:
         if 0 < known.visited_at < self._crawl.due.started and known.status is not Status.SKIPPED:
             newer = (lead.listed_modified or 0) > (known.listed_modified or known.visited_at)
             returned = lead.listed and not known.listed and known.status is Status.GONE
-            if newer or returned:
+            moved_here = lead.found_by is FoundBy.REDIRECT and known.status in (Status.GONE, Status.REDIRECT)
+            if newer or returned or moved_here:
                 state = replace(state, due_at=0.0)
+        if known.status in FOLDING_REASONS and known.alias_of in lead.redirected_from:
+            state = state.woken()  # the page that it gave way to now redirects to it
         site = self._crawl.sites.get(known.site)
         if lead.depth < known.depth and site and site.options.depth is not None and not known.is_listing:
             state = state.woken()  # the pages that it links to are nearer too
@@ -170,11 +199,7 @@ class Discovery:
             return state
         verdict = objection(site, state)
         if verdict is None:
-            return (
-                replace(state, status=Status.QUEUED, reason="", detail="", due_at=0.0)
-                if reconsidered
-                else state
-            )
+            return _queued(state) if reconsidered else state
         if state.reason != verdict.reason:
             self._crawl.report.skipped_unseen(state.url, verdict)
         return replace(
@@ -191,6 +216,10 @@ def objection(site: Site, state: UrlState) -> Verdict | None:
         return replace(UNSUPPORTED, status=Status.SKIPPED)
     fault = "" if state.listed else malformation(state.url)
     return Verdict(Status.SKIPPED, TRAP, fault) if fault else None
+
+
+def _queued(state: UrlState) -> UrlState:
+    return replace(state.woken(), status=Status.QUEUED, reason="", detail="")
 
 
 def _seeds(site: Site) -> Iterator[UrlState]:

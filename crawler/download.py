@@ -85,8 +85,11 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             raise FetchFailed("unusable URL") from None
 
     async def _download(self, request: Request) -> Response:
-        session = self._named if crawl_of(self.crawler).is_named(host_of(request.url)) else self._others
+        crawl = crawl_of(self.crawler)
+        session = self._named if crawl.is_named(host_of(request.url)) else self._others
         headers = [(name.decode(), v.decode()) for name, values in request.headers.items() for v in values]
+        if contact := crawl.store.settings.crawl.contact:
+            headers = [(name, f"{v} (+{contact})" if name == "User-Agent" else v) for name, v in headers]
         async with session.request(
             request.method,
             yarl.URL(request.url, encoded=True),

@@ -55,8 +55,9 @@ def _account(crawl: Crawl) -> None:
             continue
         if site.held:
             report.notes.append(
-                f"Held: this pass would remove {site.held:,} of the {sizes.get(site.id, 0):,} pages of {site.url}, "
-                f"so they stay searchable. If they have really gone: silkline site confirm {site.url}"
+                f"Held: this pass would remove {site.held:,} of the {sizes.get(site.id, 0):,} pages of "
+                f"{site.url}, so they stay searchable. "
+                f"If they have really gone: silkline site confirm {site.url}"
             )
         if report.shells[site.id] * 2 > report.per_site[site.id, Result.INDEXED] and not site.options.render:
             report.notes.append(

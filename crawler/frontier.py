@@ -15,7 +15,7 @@ from indexing.urls import host_of
 if TYPE_CHECKING:
     from crawler.crawl import Crawl
 
-MAX_LANES = 400
+MAX_LANES = 250
 BUFFERED = 4000
 MAX_PER_LANE = 1000
 MAX_IN_PIPELINES = 600
@@ -154,9 +154,13 @@ class Frontier:
         due = [host for host in counts if host not in crawl.hosts.resting]
         self.waiting = sum(counts[host] for host in due)
         if done := idle.difference(due):
+            # Stored now, a rest binds the next holder of the lease, and outlasts a kill.
+            if rests := {host: rest for host in done if (rest := crawl.hosts.resting.get(host))}:
+                await asyncio.to_thread(crawl.store.rests.change_many, rests, lambda host, _: rests[host])
             await asyncio.to_thread(self._leases.release, map(_lease, done))
             self._lanes = {host: lane for host, lane in self._lanes.items() if host not in done}
-        low = low.intersection(due) | await self._lease_more(due)
+        low |= await self._lease_more(due)
+        low = {host for host in low.intersection(due) if self._leases.holds(_lease(host))}
         for host, lane in self._lanes.items():
             lane.has_more &= host in counts and host not in crawl.hosts.resting and host not in low
         if low:
@@ -166,10 +170,15 @@ class Frontier:
 
     async def _lease_more(self, due: list[str]) -> set[str]:
         unleased = [host for host in due if not self._leases.holds(_lease(host))]
-        wanted = unleased[: max(0, MAX_LANES - len(self._lanes)) + len(self.leased_elsewhere)]
+        asked_before = [host for host in unleased if host in self._lanes or host in self.leased_elsewhere]
+        others = [host for host in unleased if host not in self._lanes and host not in self.leased_elsewhere]
+        wanted = asked_before + others[: max(0, MAX_LANES - len(self._lanes))]
         won = await asyncio.to_thread(self._leases.take, map(_lease, wanted)) if wanted else set()
         hosts = {host for host in wanted if _lease(host) in won}
-        self.leased_elsewhere = set(unleased) - hosts
+        if hosts & self.leased_elsewhere:
+            rests = await asyncio.to_thread(self._crawl.store.rests.all)
+            self._crawl.hosts.recall(rest for rest in rests if rest.host in hosts)
+        self.leased_elsewhere = set(wanted) - hosts
         if hosts:  # the last holder may have stored more since this process looked
             await asyncio.to_thread(self._crawl.store.urls.refresh)
         for host in hosts:

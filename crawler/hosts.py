@@ -19,12 +19,17 @@ class Hosts:
         self._changes: dict[str, asyncio.Event] = {}
         self._closing = False
         self.resting: dict[str, Rest] = {}
+        self._by_hand = by_hand
+        self.recall(rests)
+
+    def recall(self, rests: Iterable[Rest]) -> None:
+        """Keep the rests that another pass has stored."""
         now = time.time()
         for rest in rests:
             if rest.asked and rest.until <= now + MAX_WAIT:
                 self.pace(rest.host).pause_until(rest.until)
-            elif rest.until > now and (rest.asked or not by_hand):
-                self.resting[rest.host] = rest
+            elif rest.until > now and (rest.asked or not self._by_hand):
+                self.rest(rest)
 
     def pace(self, host: str) -> Pace:
         if host not in self._paces:
@@ -51,7 +56,8 @@ class Hosts:
         self._changes[host].set()
 
     def give_up(self, host: str, reason: str) -> None:
-        self.rest(Rest(host, time.time() + OUTAGE_REST, reason))
+        if not self._closing:
+            self.rest(Rest(host, time.time() + OUTAGE_REST, reason))
 
     def rest(self, rest: Rest) -> None:
         self.pace(rest.host)

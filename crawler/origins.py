@@ -29,10 +29,13 @@ class Prepared:
     robots: Robots
 
 
+Unprepared = Verdict | Failure | Deferred
+
+
 class Origins:
     def __init__(self, crawl: "Crawl") -> None:
         self._crawl = crawl
-        self._tasks: dict[str, asyncio.Task[Prepared | Verdict | Deferred]] = {}
+        self._tasks: dict[str, asyncio.Task[Prepared | Unprepared]] = {}
 
     async def robots(self, name: str) -> Robots:
         return (await self._prepared(name)).robots
@@ -49,7 +52,7 @@ class Origins:
             raise Interrupted(prepared)
         return prepared
 
-    async def _prepare(self, name: str) -> Prepared | Verdict | Deferred:
+    async def _prepare(self, name: str) -> Prepared | Unprepared:
         crawl, host = self._crawl, host_of(f"{name}/")
         cached = await asyncio.to_thread(crawl.store.robots.get, name)
         forced = any(site.id in crawl.due.forced_sites for site in crawl.sites.on_host(host))
@@ -58,12 +61,7 @@ class Origins:
         try:
             text = await self._fetch(name)
         except Interrupted as interruption:
-            outcome = interruption.outcome
-            if isinstance(outcome, Verdict) and not crawl.is_named(host):
-                return outcome
-            if isinstance(outcome, Verdict | Failure):
-                crawl.hosts.give_up(host, f"robots.txt could not be read: {outcome.reason}")
-            return Deferred()
+            return self._without_robots(name, interruption.outcome)
         robots = self._obeyed(host, text)
         error_page = await self._probe(name, robots)
         if error_page is None:
@@ -74,6 +72,18 @@ class Origins:
         file = RobotsFile(name, text, time.time(), error_page)
         await asyncio.to_thread(crawl.store.robots.put, name, file, False)
         return Prepared(file, robots)
+
+    def _without_robots(self, name: str, outcome: object) -> Unprepared:
+        crawl, host = self._crawl, host_of(f"{name}/")
+        if isinstance(outcome, Verdict) and not crawl.is_named(host):
+            return outcome
+        cause = outcome.reason if isinstance(outcome, Verdict | Failure) else "its host is being left alone"
+        reason = f"robots.txt could not be read: {cause}"
+        # A dead http port, named by an old sitemap line, must not stop the site's https pages.
+        if not any(origin(site.prefixes[-1]) == name for site in crawl.sites.on_host(host)):
+            return Failure(reason)
+        crawl.hosts.give_up(host, reason)
+        return Deferred()
 
     def _obeyed(self, host: str, text: str) -> Robots:
         robots = Robots(text)
@@ -120,5 +130,5 @@ class Origins:
         urls.write(urls.changing(state, state.woken()) for state in affected)
 
 
-def _is_stale(prepared: Prepared | Verdict | Deferred) -> bool:
+def _is_stale(prepared: Prepared | Unprepared) -> bool:
     return isinstance(prepared, Prepared) and time.time() - prepared.file.fetched_at > CACHE_SECONDS + 1800

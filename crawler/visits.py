@@ -11,7 +11,7 @@ from crawler.download import TRUNCATED
 from crawler.fetching import header, location, request_for
 from crawler.outcomes import Body, Verdict, Visit
 from crawler.policy.answers import REDIRECTS, judge_status, trusted_last_modified
-from crawler.policy.budget import Room
+from crawler.policy.budget import OVER_BUDGET, Room
 from crawler.policy.traps import TRAP
 from indexing.content.copies import pack
 from indexing.content.listings import looks_like_listing
@@ -28,9 +28,7 @@ def reason_to_skip(crawl: Crawl, state: UrlState) -> Verdict | None:
         return Verdict(Status.SKIPPED, OUTSIDE)
     if state.status is not Status.INDEXED:
         if crawl.budget.room(state, site) is Room.SITE_FULL:
-            return Verdict(
-                Status.SKIPPED, "over the site's page budget", f"max_pages = {site.options.max_pages}"
-            )
+            return Verdict(Status.SKIPPED, OVER_BUDGET, f"max_pages = {site.options.max_pages}")
         if exhaustion := crawl.novelty.exhaustion(state):
             return Verdict(Status.SKIPPED, TRAP, exhaustion)
     return objection(site, state)

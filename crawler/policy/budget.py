@@ -7,6 +7,8 @@ from enum import Enum, auto
 from indexing.records.site import Site
 from indexing.records.url_state import Status, UrlState
 
+OVER_BUDGET = "over the site's page budget"
+
 
 class Room(Enum):
     FREE = auto()
@@ -24,6 +26,9 @@ class Budget:
     def spent(self) -> bool:
         return self._for_pass is not None and self._visited >= self._for_pass
 
+    def has_room(self, site: Site) -> bool:
+        return site.options.max_pages is None or self._stored[site.id] < site.options.max_pages
+
     def wave(self, site: Site | None) -> int | None:
         """How many URLs to take before choosing again: few at first, while little is known of the site."""
         limits = [(self._for_pass, self._visited)]
@@ -37,7 +42,7 @@ class Budget:
             return Room.FREE
         limit = site.options.max_pages
         if limit and state.status is not Status.INDEXED:
-            if self._stored[site.id] >= limit:
+            if not self.has_room(site):
                 return Room.SITE_FULL
             if self._stored[site.id] + self._adding[site.id] >= limit:
                 return Room.UNSURE

@@ -17,7 +17,6 @@ PATIENCE = 50  # pages in a row with nothing new, where the URLs look like a cal
 MAX_DULL_RUN = 500  # the same along one chain of links, whatever the URLs look like
 _REMEMBERED_BLOCKS = 200_000
 
-_LOOPING = re.compile(r"((?:/[^/]*[^/\d][^/]*)+?)\1\1(?:/|$)")
 _SUSPECT = re.compile(
     r"(?<!\d)(?:19|2\d)\d\d[-/_.]?[01]?\d(?:\b|[0-3]\d\b)|\b(?:cal|calendar|agenda|year|month|week|day|date)\b"
     r"|\?(?!\w+=\d+$)",
@@ -33,12 +32,22 @@ def malformation(url: str) -> str:
         return f"its path has more than {MAX_SEGMENTS} parts"
     if len(segments) > 2 and len(set(segments)) < len(segments):
         words = Counter(segment for segment in segments if not segment.isdigit())
-        if max(words.values(), default=0) > MAX_SEGMENT_REPEATS or _LOOPING.search(path):
+        if max(words.values(), default=0) > MAX_SEGMENT_REPEATS or _loops(segments):
             return "its path repeats itself"
     parameters = query.split("&")
     if len(parameters) > MAX_PARAMETERS:
         return f"it has more than {MAX_PARAMETERS} parameters"
     return "its parameters repeat themselves" if len(parameters) - len(set(parameters)) > 1 else ""
+
+
+def _loops(segments: list[str]) -> bool:
+    """Whether a run of words comes three times in a row."""
+    return any(
+        segments[start : start + 3 * size] == run * 3
+        for size in range(1, len(segments) // 3 + 1)
+        for start in range(len(segments) - 3 * size + 1)
+        if not any(map(str.isdigit, run := segments[start : start + size]))
+    )
 
 
 class Novelty:

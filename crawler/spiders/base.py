@@ -86,7 +86,8 @@ class FrontierSpider(scrapy.Spider):
         forced = ids if self._force else ids - store.pages.per_site().keys() if self.by_hand else set()
         due = Due(time.time(), tuple(ids), tuple(forced), self.by_hand, self.listed_only)
         crawl = Crawl(self.crawler, store, due, int(self._max_pages) if self._max_pages else None)
-        crawl.discovery.seed(chosen)
+        crawl.discovery.seed(crawl.chosen_sites())
+        crawl.discovery.fill_budgets(crawl.chosen_sites())
         return crawl
 
     def _begin(self, state: UrlState) -> scrapy.Request | Visit:

@@ -6,6 +6,7 @@ from itertools import chain
 
 from indexing.jobs.rank import request_ranking
 from indexing.records.page import Capture, PageFacts
+from indexing.records.url_state import Status, UrlState
 from indexing.store.claims import Claim
 from indexing.store.store import Store
 
@@ -13,13 +14,16 @@ from indexing.store.store import Store
 @dataclass(frozen=True)
 class Duplicates:
     keeper_of: dict[str, str] = field(default_factory=dict)  # a URL in hand -> the URL that holds its content
-    displaced: dict[str, str] = field(
-        default_factory=dict
-    )  # a stored page -> the better URL now found for it
+    displaced: list[tuple[UrlState, UrlState]] = field(default_factory=list)  # as they were, and are now
 
 
-def find_duplicates(store: Store, captures: Sequence[Capture], deferring: Collection[str] = ()) -> Duplicates:
-    """Of the URLs with the same content on one site, the plainest keeps it, in whatever order they came."""
+def find_duplicates(
+    store: Store, captures: Sequence[Capture], deferring: Collection[str] = (), leaving: Collection[str] = ()
+) -> Duplicates:
+    """Of the URLs with the same content on one site, the plainest keeps it, in whatever order they came.
+
+    `leaving` names pages that have just turned out to be gone, which their stored states do not say yet.
+    """
     claims = [Claim(c.page.site, c.page.content_hash, c.page.url, c.page.url in deferring) for c in captures]
     in_hand = {claim.url for claim in claims}
     best: dict[str, Claim] = {}
@@ -29,16 +33,20 @@ def find_duplicates(store: Store, captures: Sequence[Capture], deferring: Collec
     earlier = store.claims.stake(best)
     # A claim outlives its page, and a kill can leave one whose page was never written.
     holders = store.pages.facts(claim.url for claim in earlier.values() if claim.url not in in_hand)
+    states = store.urls.by_url(holders)
+    going = {*leaving, *(url for url, state in states.items() if state.leaving)}
     found, taken_over = Duplicates(), []
     for key, claim in earlier.items():
-        page = holders.get(claim.url)
+        page = None if claim.url in going else holders.get(claim.url)
         stands = page is not None and (page.site, page.content_hash) == (claim.site, claim.content_hash)
         if stands and claim.beats(best[key]):
             best[key] = claim
         elif claim != best[key]:
             taken_over.append(best[key])
-            if stands:
-                found.displaced[claim.url] = best[key].url
+            if stands and (state := states.get(claim.url)):
+                found.displaced.append((state, state.folded_into(best[key].url, Status.DUPLICATE)))
+    # The claims go last: after a kill, the old ones are all that leads to the displaced pages.
+    store.urls.write(store.urls.changing(old, new) for old, new in found.displaced)
     store.claims.replace(taken_over)
     found.keeper_of.update({c.url: best[c.id].url for c in claims if best[c.id].url != c.url})
     return found

@@ -57,18 +57,21 @@ def _remove(store: Store, leaving: list[UrlState], confirmed: bool, settled: Set
         if (end := ends.get(s.alias_of or "")) and end.status is Status.INDEXED
     }
     pages = store.pages.facts({*heirs.values(), *(state.url for state in leaving)})
-    # A temporary redirect to a sign-in or a maintenance page is no evidence that the page has gone.
-    leaving = [s for s in leaving if s.http_status not in TEMPORARY_REDIRECTS or _is_replaced(s, ends)]
+    # A page that has moved stays until its new URL has been fetched.
+    leaving = [s for s in leaving if _end_status(s, ends) is not Status.QUEUED]
     inheritances = Counter(heirs.values())
     losses = [
         s for s in leaving if s.url in pages and not _lives_on(s, heirs.get(s.url), pages, inheritances)
     ]
     store.pages.refresh()
     sizes = store.pages.per_site()
-    for site, count in Counter(state.site for state in losses).items():
-        if not confirmed and count > HOLD_ABOVE_PAGES and count > HOLD_ABOVE_SHARE * sizes.get(site, 0):
-            settled.held[site] = count
-    kept = {state.url for state in losses if state.site in settled.held}
+    counts = Counter(state.site for state in losses)
+    emptied = {
+        s for s, n in counts.items() if n > HOLD_ABOVE_PAGES and n > HOLD_ABOVE_SHARE * sizes.get(s, 0)
+    }
+    held = [] if confirmed else [s for s in losses if s.site in emptied or _is_detour(s, ends)]
+    settled.held = Counter(state.site for state in held)
+    kept = {state.url for state in held}
     going = [state for state in leaving if state.url not in kept]
     if going:
         request_ranking(store)
@@ -77,9 +80,15 @@ def _remove(store: Store, leaving: list[UrlState], confirmed: bool, settled: Set
     settled.removed.update(state.reason for state in losses if state.url not in kept)
 
 
-def _is_replaced(state: UrlState, ends: Mapping[str, UrlState]) -> bool:
+def _end_status(state: UrlState, ends: Mapping[str, UrlState]) -> Status | None:
     end = ends.get(state.alias_of or "")
-    return end is not None and not end.failures and end.status in (Status.INDEXED, Status.GONE)
+    return end.status if end else None
+
+
+def _is_detour(state: UrlState, ends: Mapping[str, UrlState]) -> bool:
+    """A temporary redirect to a sign-in or a maintenance page is no evidence that the page has gone."""
+    is_temporary = state.status is Status.REDIRECT and state.http_status in TEMPORARY_REDIRECTS
+    return is_temporary and _end_status(state, ends) is not Status.GONE
 
 
 def _lives_on(

@@ -51,6 +51,11 @@ class UrlStates(Index):
     def on_host(self, host: str) -> Iterator[UrlState]:
         return self.where(term("host", host))
 
+    def skipped_for(self, reason: str, sites: Iterable[str]) -> Iterator[UrlState]:
+        return self.where(
+            all_of(terms("site", sites), term("status", Status.SKIPPED), term("reason", reason))
+        )
+
     def unsettled(self, sites: Iterable[str]) -> Iterator[UrlState]:
         """Those whose standing hangs on another URL, or whose page is on its way out."""
         naming = all_of(term("status", Status.INDEXED), {"exists": {"field": "canonical"}})

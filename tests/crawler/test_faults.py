@@ -1,0 +1,152 @@
+"""Crawls that are killed, and engines that fail under them."""
+
+import os
+import signal
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from silkline import node
+from tests.crawler.sites import fetched, pages, word
+from tests.silk import Silk, eventually
+from tests.web import Reply, hub, page
+
+SECTIONS = 4
+
+
+@pytest.fixture
+def site(web):
+    """A chain of sections, so that it takes several batches. The last has a plainer copy of an early page."""
+    routes, twin = {}, page("Twin")
+    for n in range(SECTIONS):
+        leaves = {f"/{word(n)}{path}": body.replace("All", word(n)) for path, body in pages(8).items()}
+        onward = f"/{word(n + 1)}/" if n + 1 < SECTIONS else "/twin"
+        routes |= leaves | {f"/{word(n)}/": page(f"Section {word(n)}", links=[*leaves, onward])}
+    routes |= {"/": page("Home", links=[f"/{word(0)}/", "/twin-found-first"]), "/twin": twin}
+    site = web(routes | {"/twin-found-first": twin})
+    site.expected = sorted(routes)
+    return site
+
+
+def when_asked(site, path, action):
+    """Act once, in the middle of a crawl."""
+    body = site.routes[path]
+
+    def answer(_):
+        site.routes[path] = body
+        action()
+        return body
+
+    site.routes[path] = answer
+
+
+def is_write(asked, kind):
+    return "_bulk" in asked.path and f'-{kind}"'.encode() in asked.body.partition(b"\n")[0]
+
+
+def test_kills_at_each_kind_of_write_lose_nothing(silk, relay, site):
+    moments = [
+        lambda asked: is_write(asked, "pages"),
+        lambda asked: is_write(asked, "urls") and b'"create"' in asked.body and b"zoca/" in asked.body,
+        lambda asked: is_write(asked, "urls") and b'"indexed"' in asked.body,
+        lambda asked: is_write(asked, "urls") and b'"duplicate"' in asked.body,
+        lambda asked: is_write(asked, "pages") and b'"delete"' in asked.body,
+        lambda asked: is_write(asked, "pages") and b'"update"' in asked.body,
+    ]
+    for moment in moments:
+        process = silk.start("crawl", "--delay", "0", site.url)
+
+        def kill(asked, moment=moment, process=process):
+            if moment(asked):
+                process.kill()
+                return Reply(status=503)
+            return None
+
+        relay.fault = kill
+        assert process.wait(120) == -signal.SIGKILL
+    relay.fault = None
+    assert "Waiting for another process" not in silk.crawl(site.url)
+    assert silk.indexed() == site.expected
+    assert all(page.pagerank for page in silk.store.pages.listed())
+    assert len(fetched(site)) < 2 * len(site.expected)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_crawl_stopped_during_a_download_resumes(silk, site, number):
+    when_asked(site, f"/{word(2)}/", lambda: process.send_signal(number))
+    process = silk.start("crawl", "--delay", "0", site.url)
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode != 0
+    assert "Traceback" not in errors
+    silk.crawl(site.url)
+    assert silk.indexed() == site.expected
+    assert site.paths().count("/") == 1
+
+
+def test_a_busy_engine_is_waited_for(silk, relay, site):
+    def reject():
+        relay.fault = lambda _: Reply('{"error": {"type": "rejected_execution_exception"}}', 429)
+        threading.Timer(3, setattr, (relay, "fault", None)).start()
+
+    when_asked(site, f"/{word(1)}/", reject)
+    assert "Waiting up to" in silk.crawl(site.url)
+    assert silk.indexed() == site.expected
+    assert len(fetched(site)) == len(set(fetched(site)))
+
+
+def test_an_engine_that_stays_away_stops_the_crawl(silk, relay, site):
+    silk.configure("[elasticsearch]\npatience = 1")
+    when_asked(site, f"/{word(1)}/", lambda: setattr(relay, "fault", lambda _: Reply("{}", 503)))
+    said = silk.crawl(site.url, status=1)
+    assert "answered 503" in said
+    assert "Nothing is lost" in said
+    relay.fault = None
+    silk.crawl(site.url)
+    assert silk.indexed() == site.expected
+
+
+def test_a_full_disk_stops_the_crawl_and_marks_nothing_done(silk, site):
+    silk.configure("[elasticsearch]\npatience = 0")
+
+    def block(value):
+        settings = {"index.blocks.read_only_allow_delete": value}
+        silk.store.client.indices.put_settings(index=silk.store.pages.name, settings=settings)
+
+    when_asked(site, f"/{word(1)}/", lambda: block(True))
+    assert "disk is full" in silk.crawl(site.url, status=1)
+    assert silk.why(site.at(f"/{word(1)}/")).status == "queued"
+    block(None)
+    silk.crawl(site.url)
+    assert silk.indexed() == site.expected
+
+
+def test_a_real_restart_of_the_engine_is_waited_out(site):
+    with tempfile.TemporaryDirectory() as name:
+        home, process = Path(name), None
+        try:
+            running, _ = node.ensure(home, print)
+            silk = Silk(home, running.url)
+            silk.configure("[elasticsearch]\npatience = 180")
+            when_asked(site, f"/{word(1)}/", lambda: os.kill(running.pid, signal.SIGKILL))
+            process = silk.start("crawl", "--delay", "0", site.url)
+            eventually(lambda: node.find(home) is None)
+            assert node.ensure(home, print)[0].url == running.url
+            _, errors = process.communicate(timeout=240)
+            assert process.returncode == 0, errors
+            assert silk.indexed() == site.expected
+        finally:
+            if process:
+                process.kill()
+            node.stop(home)
+
+
+def test_two_crawls_at_once_fetch_each_page_once(silk, web):
+    routes = hub({path: Reply(body, delay=0.2) for path, body in pages(12).items()})
+    site = web(routes)
+    when_asked(site, "/", lambda: time.sleep(3))  # until both are under way
+    processes = [silk.start("crawl", site.url) for _ in range(2)]
+    assert [process.wait(120) for process in processes] == [0, 0]
+    assert sorted(fetched(site)) == silk.indexed() == sorted(routes)

@@ -61,7 +61,7 @@ def record(
     if title != metadata.title:
         rest = f"{rest}\n{metadata.title[:MAX_TITLE]}".strip()
     language, stemmer = languages(metadata.language, watched)
-    demoted = demotion(title, split.main, [block for block in split.rest if block.zone is Zone.HIDDEN])
+    demoted = demotion(title, split.main, split.rest)
     follow, links = read_links(url, copy.site, metadata.base, blocks, split.own)
     if "nofollow" in directives or demoted:
         follow, links = () if "nofollow" in directives else follow, Links(url, copy.site, {})

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from indexing.content.blocks import Block
+from indexing.content.blocks import Block, Zone
 
 STUFFING = "keyword stuffing"
 _MIN_WORDS = 12
+_STUFFED_SHARE = 0.2
 
 
 def is_stuffed(text: str) -> bool:
@@ -20,10 +21,19 @@ def is_stuffed(text: str) -> bool:
     return sum(repeated) > 0.5 * len(words)
 
 
-def demotion(title: str, main: list[Block], hidden: list[Block]) -> str:
-    stuffed = sum(len(block.text) for block in main if not block.is_code and is_stuffed(block.text))
-    if is_stuffed(title) or stuffed > 0.2 * sum(len(block.text) for block in main):
+def demotion(title: str, main: list[Block], rest: list[Block]) -> str:
+    # A farm repeats its stuffing on every page, which passes it off as the site's template.
+    displaced = [block for block in rest if block.zone is Zone.CONTENT or block.zone is Zone.PLAIN]
+    in_main, length = _stuffed_length(main), _length(main)
+    in_all, whole_length = in_main + _stuffed_length(displaced), length + _length(displaced)
+    if is_stuffed(title) or in_main > _STUFFED_SHARE * length or in_all > _STUFFED_SHARE * whole_length:
         return STUFFING
-    if any(is_stuffed(block.text) and not block.is_code for block in hidden):
-        return f"hidden {STUFFING}"
-    return ""
+    return f"hidden {STUFFING}" if _stuffed_length([b for b in rest if b.zone is Zone.HIDDEN]) else ""
+
+
+def _stuffed_length(blocks: list[Block]) -> int:
+    return _length([block for block in blocks if not block.is_code and is_stuffed(block.text)])
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)

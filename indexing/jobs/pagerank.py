@@ -12,7 +12,7 @@ Votes = tuple[int, Iterable[int], Iterable[int]]  # a page, and its targets in t
 
 
 def pagerank(count: int, votes: Iterable[Votes], trusted: Collection[int]) -> list[float]:
-    """Scores with a mean of 1. The random jump lands only on trusted pages, so a farm has no rank of its own."""
+    """Scores with a mean of 1. The random jump lands only on trusted pages, so a farm earns no rank."""
     if count == 0:
         return []
     graph: networkx.DiGraph[int] = networkx.DiGraph()

@@ -15,6 +15,8 @@ STEMMERS = {
 OTHER = "xx"
 LANGUAGES = (*STEMMERS, "he", "pl", "th", OTHER)
 
+# These stemmers know an ending by its accents, so a word is stemmed both with and without them.
+_ACCENTED = ("ca", "cs", "da", "es", "fi", "fr", "hu", "it", "no", "pl", "pt", "ro", "sv", "tr")
 _SCRIPTS = ["decimal_digit", "arabic_normalization", "persian_normalization"]
 # The engine's makers ship no stemmer for Polish, and no folding of Hebrew vowel points.
 _POLISH_ENDING = "(?<=\\p{L}{3})(?:ami|ach|ego|emu|ymi|imi|ych|ich|owi|owie|ów|om|em|ej|ie|ym|im|[aeiouyąę])$"
@@ -31,6 +33,7 @@ def analysis() -> Json:
         "typed_parts": splitting,
         # For Greek this also drops accents; for other scripts it is plain lower-casing.
         "fold_case": {"type": "lowercase", "language": "greek"},
+        "also_unaccented": {"type": "asciifolding", "preserve_original": True},
         **{f"stem_{code}": {"type": "stemmer", "language": name} for code, name in STEMMERS.items()},
         **{f"stem_{code}": {"type": "pattern_replace", "pattern": p} for code, p in _PATTERNS.items()},
     }
@@ -41,6 +44,8 @@ def analysis() -> Json:
         # Chinese, Japanese and Korean have no stems to find: pairs of characters stand in for words.
         pairs = ["cjk_width", "cjk_bigram"] if code == OTHER else []
         folding = ("fold_case", *(_SCRIPTS if code in ("ar", OTHER) else ()), *stem, "asciifolding")
+        if code in _ACCENTED:
+            folding = ("fold_case", "also_unaccented", *stem, "asciifolding", "remove_duplicates")
         tokenizer = "thai" if code == "th" else "standard"
         analyzers[f"stemmed_{code}"] = _analyzer(tokenizer, *pairs, "joined_parts", "case_parts", *folding)
         analyzers[f"stemmed_{code}_query"] = _analyzer(tokenizer, *pairs, "typed_parts", *folding)

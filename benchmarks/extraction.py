@@ -69,9 +69,8 @@ def articles(folder):
         precisions += [shared / found.total()] if found else []
         recalls += [shared / wanted.total()] if wanted else []
     precision, recall = mean(precisions), mean(recalls)
-    print(
-        f"precision {precision:.3f}  recall {recall:.3f}  F1 {2 * precision * recall / (precision + recall):.3f}"
-    )
+    f1 = 2 * precision * recall / (precision + recall)
+    print(f"precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}")
 
 
 def visible_words(path):

@@ -3,17 +3,19 @@
 import re
 from base64 import b64decode
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy
 
 from indexing.store.pages import Listed
 from indexing.urls import preference
 
-SIMILARITY = 0.7  # the share of three-word runs that two copies have in common
-_BAND_BYTES = 10  # five of the sketch's values
+SIMILARITY = 0.6  # the share of three-word runs that two copies have in common
+_BAND_BYTES = 8  # four of the sketch's values
 _BUCKET_SIZE = 24  # look-alikes beyond this share only boilerplate in that band
+_TITLES_PER_HEADING = 3  # above this a heading, such as "Overview", names no one page
 _VERSION = re.compile(r"\bv?\d+(?:\.\d+)+\w*")
+_TITLE_PARTS = re.compile(r" [-|–—·•] | \(")
 _COPY_WORDS = re.compile(
     r"\b(?:print\w*(?:.friendly)?(?: view| version)?|mirror|copy|archived?|old|mobile)\b"
 )
@@ -24,12 +26,12 @@ def clusters(pages: Iterable[Listed]) -> dict[str, str]:
     buckets: dict[int, list[tuple[Listed, bytes]]] = defaultdict(list)
     by_hash: dict[str, str] = {}
     found = {}
-    for page in sorted(pages, key=lambda page: preference(page.url)):
+    for page, names in _named(sorted(pages, key=lambda page: preference(page.url))):
         if page.content_hash not in by_hash:
             sketch = b64decode(page.minhash)
             starts = range(0, len(sketch) - _BAND_BYTES + 1, _BAND_BYTES)
             # Copies are named alike, so the name is part of the key, and look-alikes seldom meet.
-            keys = [hash((name, i, sketch[i : i + _BAND_BYTES])) for name in _names(page) for i in starts]
+            keys = [hash((name, i, sketch[i : i + _BAND_BYTES])) for name in names for i in starts]
             rivals = {id(entry): entry for key in keys for entry in buckets.get(key, ())}.values()
             leader = next(
                 (other for other, theirs in rivals if _similarity(sketch, theirs) >= SIMILARITY), page
@@ -44,10 +46,28 @@ def clusters(pages: Iterable[Listed]) -> dict[str, str]:
     return found
 
 
-def _names(page: Listed) -> set[str]:
-    """Its title and first heading, less version numbers and the words that mark a copy."""
-    cleaned = (_COPY_WORDS.sub("", _VERSION.sub("", name)) for name in page.names.casefold().split("\n"))
-    return {" ".join(re.findall(r"\w+", name)) for name in cleaned}
+def _named(pages: list[Listed]) -> Iterator[tuple[Listed, set[str]]]:
+    """Each page with its title, and with its first heading if that tells it from the rest of its site."""
+    names = [[_plain(name) for name in page.names.split("\n")] for page in pages]
+    titles: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for page, own in zip(pages, names, strict=True):
+        titles[page.site, own[-1]].add(own[0])
+    for page, own in zip(pages, names, strict=True):
+        telling = own if len(titles[page.site, own[-1]]) <= _TITLES_PER_HEADING else own[:1]
+        yield page, {*telling, *_original_titles(page.names.partition("\n")[0])}
+
+
+def _original_titles(title: str) -> list[str]:
+    """A closing "(print view)" keeps the site's name from being stripped off the title."""
+    parts = _TITLE_PARTS.split(title)
+    if not _COPY_WORDS.search(parts[-1].casefold()):
+        return []
+    return [_plain(" ".join(parts[:count])) for count in range(1, len(parts))]
+
+
+def _plain(name: str) -> str:
+    """Less version numbers and the words that mark a copy."""
+    return " ".join(re.findall(r"\w+", _COPY_WORDS.sub("", _VERSION.sub("", name.casefold()))))
 
 
 def _similarity(one: bytes, other: bytes) -> float:

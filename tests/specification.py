@@ -151,6 +151,8 @@ def _validator(major, kind):
             return False
         if not isinstance(instance, dict):
             return True
+        if "type" in schema.get("required", ()) and "type" not in instance:
+            return False
         fields = schema.get("properties", {})
         if "type" in instance and fields.get("type", {}).get("const", instance["type"]) != instance["type"]:
             return False

@@ -38,4 +38,4 @@ def test_a_normal_form_is_final_and_whole(href):
 
 def test_the_plainest_url_is_preferred():
     urls = ["https://a.test/b", "http://a.test/b", "http://a.test/b/index.html", "http://a.test/?b"]
-    assert sorted(urls[::-1], key=preference) == urls
+    assert sorted(set(urls), key=preference) == urls

@@ -21,12 +21,12 @@ class Weights(Section):
     rest: Weight = 0.04  # menus, the template, lists of links and hidden text
     phrase: Weight = 0.2  # the words in a row
     proximity: Weight = 0.15  # the words close together
-    name: Weight = 1.0  # the query is the whole title, or a whole heading
-    symbols: Weight = 3.0  # C++, C#, --force
+    name: Weight = 2.0  # the query is the whole title, or a whole heading
 
     # Each multiplies the text score by at most 1 plus its weight, and by 1 where the signal is missing.
-    pagerank: Weight = 0.7
+    pagerank: Weight = 0.9
     freshness: Weight = 0.1
     clicks: Weight = 3.0
     home: Weight = 3.0  # the query names the site, and this is its home page
+    symbols: Weight = 9.0  # it has the query's C++, C# or --force, and not just the letters
     spam: Weight = 9.0  # this one divides

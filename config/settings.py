@@ -5,16 +5,18 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 
+from config.credentials import ConfiguredSite
 from config.errors import SilklineError
 from config.ranking import Weights
-from config.sites import Section, SiteOptions, Texts
+from config.sites import ExistingFile, Section, Texts
 from config.validation import first_problem
+from config.web import Category, Peer, Pin, SignOnSettings, WebSettings
 
 ENGINE_VARIABLES = ("url", "api_key", "user", "password", "ca_file")
 POLITE_DELAY = 0.1
@@ -25,7 +27,7 @@ class EngineSettings(Section):
     api_key: SecretStr | None = None
     user: str = "elastic"
     password: SecretStr | None = None
-    ca_file: Path | None = None
+    ca_file: ExistingFile | None = None
     shards: int = Field(1, ge=1)
     replicas: int | None = Field(None, ge=0)  # by default one, where there is a second node to hold it
     patience: float = Field(45, ge=0)  # seconds that a crawl waits for an engine that is away or busy
@@ -41,8 +43,6 @@ class EngineSettings(Section):
                 raise ValueError("the URL must look like https://host:9200 (SILKLINE_ELASTICSEARCH_URL)")
         if self.api_key and self.password:
             raise ValueError("give an API key or a password, not both")
-        if self.ca_file and not self.ca_file.is_file():
-            raise ValueError(f"the CA file {self.ca_file} does not exist")
         return self
 
 
@@ -54,12 +54,20 @@ class CrawlSettings(Section):
 
 class Settings(Section):
     home: Path
+    file: Path  # where the configuration file is, or would be
     index: str = "silkline"
     elasticsearch: EngineSettings = Field(default_factory=EngineSettings)
     crawl: CrawlSettings = Field(default_factory=CrawlSettings)
     ranking: Weights = Field(default_factory=Weights)
     synonyms: tuple[tuple[str, ...], ...] = ()
-    site: tuple[SiteOptions, ...] = ()
+    trust_this_machine: bool = False
+    log_format: Literal["text", "json"] = "text"
+    web: WebSettings = Field(default_factory=WebSettings)
+    sign_on: SignOnSettings = Field(default_factory=SignOnSettings)
+    site: tuple[ConfiguredSite, ...] = ()
+    pin: tuple[Pin, ...] = ()
+    category: tuple[Category, ...] = ()
+    peer: tuple[Peer, ...] = ()
 
     def on_local_node(self, url: str) -> Self:
         """Credentials that were meant for a cluster do not go to the local node."""
@@ -75,7 +83,7 @@ class Settings(Section):
 
     @field_validator("site")
     @classmethod
-    def _check_distinct(cls, sites: tuple[SiteOptions, ...]) -> tuple[SiteOptions, ...]:
+    def _check_distinct(cls, sites: tuple[ConfiguredSite, ...]) -> tuple[ConfiguredSite, ...]:
         seen = set()
         for site in sites:
             if site.url in seen:
@@ -93,16 +101,17 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     named = environ.get("SILKLINE_CONFIG")
     path = Path(named).expanduser() if named else home / "silkline.toml"
     written = _read(path) if named or path.exists() else {}
-    if "home" in written:
-        raise SilklineError(f"{path}: the data folder is set by SILKLINE_HOME, not in this file")
-    values = {**written, "home": home}
-    if prefix := environ.get("SILKLINE_INDEX"):
-        values["index"] = prefix
+    if written.keys() & {"home", "file"}:
+        raise SilklineError(f"{path}: only SILKLINE_HOME and SILKLINE_CONFIG can say where things are kept")
+    values = {**written, "home": home, "file": path.absolute()}
+    values |= {
+        name: value for name in ("index", "log_format") if (value := environ.get(f"SILKLINE_{name.upper()}"))
+    }
     if isinstance(engine := values.get("elasticsearch", {}), dict):
         given = {name: environ.get(f"SILKLINE_ELASTICSEARCH_{name.upper()}") for name in ENGINE_VARIABLES}
         values["elasticsearch"] = engine | {name: value for name, value in given.items() if value}
     try:
-        return Settings.model_validate(values)
+        return Settings.model_validate(values, context={"folder": path.absolute().parent})
     except ValidationError as error:
         place = f" in {path} or the environment" if written else ""
         raise SilklineError(f"Bad setting{place}: {first_problem(error)}") from None

@@ -1,8 +1,17 @@
 """What the operator can say about one site."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
 
 from config.errors import SilklineError
 from config.site_url import site_url
@@ -32,10 +41,29 @@ def _checked_selector(selector: str) -> str:
     return selector
 
 
+def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
+    """A relative path is looked for beside the configuration file first."""
+    beside = Path((info.context or {}).get("folder", ""), path.expanduser())
+    return beside if beside.exists() else path.expanduser().absolute()
+
+
+def _existing(path: Path) -> Path:
+    if not path.is_file():
+        raise ValueError(f"the file {path} does not exist")
+    return path
+
+
+File = Annotated[Path, AfterValidator(_beside_configuration)]
+ExistingFile = Annotated[File, AfterValidator(_existing)]
 WebUrl = Annotated[str, AfterValidator(_checked_url)]
 Selector = Annotated[str, AfterValidator(_checked_selector)]
 Texts = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
+
+
+CategoryName = Annotated[
+    str, AfterValidator(lambda name: "/".join(filter(None, map(str.strip, name.split("/")))))
 ]
 
 
@@ -53,3 +81,13 @@ class SiteOptions(Section):
     render: bool = False
     content_selector: Selector = ""
     ignore_selector: Selector = ""
+    category: CategoryName = ""
+    description: str = ""
+    groups: Texts = ()
+    public: bool | None = None  # by default, unless it has groups or was crawled with credentials
+
+    @model_validator(mode="after")
+    def _check_access(self) -> Self:
+        if self.public and self.groups:
+            raise ValueError("a site has groups, or public = true, but not both")
+        return self

@@ -1,13 +1,29 @@
 """The `silkline` command."""
 
-import logging
 import os
 import sys
 
 import typer
 
 from config.errors import SilklineError
-from silkline.commands import crawl, engine, evaluate, rank, search, serve, site, status, up, why, worker
+from silkline.commands import (
+    backup,
+    crawl,
+    engine,
+    evaluate,
+    importing,
+    rank,
+    rebuild,
+    restore,
+    search,
+    serve,
+    site,
+    status,
+    up,
+    user,
+    why,
+    worker,
+)
 
 
 def build() -> typer.Typer:
@@ -27,7 +43,12 @@ def build() -> typer.Typer:
     app.command()(why.why)
     app.command()(rank.rank)
     app.command("eval")(evaluate.evaluate)
+    app.command("import")(importing.import_file)
+    app.command()(rebuild.rebuild)
+    app.command()(backup.backup)
+    app.command()(restore.restore)
     app.command()(worker.worker)
+    app.add_typer(user.app, name="user")
     app.add_typer(site.app, name="site")
     app.add_typer(engine.app, name="engine")
     return app
@@ -35,7 +56,6 @@ def build() -> typer.Typer:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
-    logging.getLogger("indexing").setLevel(logging.WARNING)
     try:
         build()(prog_name="silkline")
     except SilklineError as error:

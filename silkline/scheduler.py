@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 
 from config.errors import SilklineError
+from config.logs import say
 from indexing.jobs.upkeep import tidy, work_is_due
 from silkline.children import Children
-from silkline.output import say
 from silkline.wiring import open_store
 
 LOOK_SECONDS = 5.0

@@ -7,8 +7,9 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 
 from config.errors import SilklineError
+from config.logs import say
+from indexing.jobs.accounts import new_setup_token
 from indexing.store.store import Store
-from silkline.output import say
 from webapp.app import create_app
 
 THREADS = 8
@@ -41,10 +42,17 @@ class Server(BaseApplication):  # type: ignore[misc]
             "limit_request_line": 0,  # the app refuses a long query by name
             "loglevel": "warning",
             "control_socket_disable": True,
-            "when_ready": lambda _: say(f"Search at http://{self._address}/"),
+            "when_ready": self._announce,
         }
         for name, value in options.items():
             self.cfg.set(name, value)
+
+    def _announce(self, _: object) -> None:
+        base = self._store.settings.web.public_url or f"http://{self._address}/"
+        say(f"Search at {base}")
+        if token := new_setup_token(self._store):
+            say(f"To create the first administrator, open {base}admin/setup?token={token}")
+        self._store.client.close()
 
     def load(self) -> Any:
         return create_app(Store(self._store.settings))  # each worker has connections of its own

@@ -7,15 +7,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from config.logs import say, use_json_logs
 from config.settings import Settings, load_settings
 from indexing.store.store import Store
 from silkline import node
-from silkline.output import say
 
 PARENT_VARIABLE = "SILKLINE_PARENT_PID"
 
 
 def with_engine(settings: Settings) -> Settings:
+    if settings.log_format == "json":
+        use_json_logs()
     if settings.elasticsearch.url:
         return settings
     running, started = node.ensure(settings.home, say)

@@ -11,12 +11,18 @@ from functools import cached_property
 from pathlib import Path
 
 from config.settings import load_settings
-from indexing.search.corpus import Library
-from indexing.search.results import Question
-from indexing.search.searcher import Searcher
+from indexing.jobs.documents import from_json
+from indexing.jobs.importing import import_documents
+from indexing.jobs.rank import rank
+from indexing.records.account import OPERATOR
+from indexing.search.corpus import Corpus
+from indexing.search.library import Library
+from indexing.search.question import ask
+from indexing.search.searcher import search
 from indexing.search.why import why
 from indexing.store import schema
 from indexing.store.store import Store
+from webapp.app import create_app
 
 CHECKOUT = Path(__file__).parent.parent
 SHARED_DATA = CHECKOUT.parent / "shared" / "data"
@@ -69,11 +75,33 @@ class Silk:
 
     def search(self, text, **options):
         self.store.pages.refresh()
-        return Searcher(Library(self.store).corpus()).search(Question(text, **options))
+        return search(Corpus(Library(self.store), OPERATOR), ask(q=text, **options))
 
     def found(self, text, **options):
         """The paths of the results, best first."""
         return [_path(result.page.url) for result in self.search(text, **options).results]
+
+    def client(self, address="127.0.0.1"):
+        """A visitor of a new web process."""
+        self.store.pages.refresh()
+        client = create_app(Store(self.store.settings)).test_client()
+        client.environ_base["REMOTE_ADDR"] = address
+        return client
+
+    def serve(self, verb="serve", *arguments):
+        """Start the real server, and return its process and its URL."""
+        port = free_port()
+        log = (self.home / f"{port}.log").open("w")
+        process = self.start(verb, *arguments, "--port", port, stdout=log, stderr=log)
+        log.close()
+        eventually(lambda: "Search at" in (self.home / f"{port}.log").read_text())
+        return process, f"http://127.0.0.1:{port}"
+
+    def load(self, *documents):
+        """Import documents, which is quicker than a crawl where the crawl is not the point."""
+        result = import_documents(self.store, from_json(list(documents)))
+        assert result.errors == []
+        rank(self.store, only_if_requested=True)
 
     def indexed(self):
         """The path of every stored page."""

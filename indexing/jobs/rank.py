@@ -1,7 +1,7 @@
 """The ranking job: PageRank, link text and near-duplicate clusters, written back in one update a page."""
 
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from indexing.records.page import Signals
@@ -45,11 +45,17 @@ def _rank(store: Store, tolerance: float) -> Ranked:
     from indexing.jobs.pagerank import pagerank
 
     pages = list(store.pages.listed())
-    trusted = frozenset(site.id for site in store.sites() if site.source is not Source.DISCOVERED)
+    sites = store.sites()
+    trusted = frozenset(site.id for site in sites if site.source is not Source.DISCOVERED)
     graph = LinkGraph([page.url for page in pages], store.urls.aliases(), trusted)
     landings = [number for number, page in enumerate(pages) if page.site in trusted]
     scores = pagerank(len(pages), graph.read(store.links.every()), landings)
-    cluster = clusters(pages)
+    # Copies fold only among pages that the same people may see.
+    audiences: dict[str, list[Listed]] = defaultdict(list)
+    access = {site.id: site.access for site in sites}
+    for page in pages:
+        audiences[access.get(page.site, "")].append(page)
+    cluster = {url: key + name for key, alike in audiences.items() for url, name in clusters(alike).items()}
     sizes = Counter(cluster.values())
     writes = []
     for number, page in enumerate(pages):

@@ -1,33 +1,103 @@
 """Adding and removing sites, and keeping stored URLs in line with their rules."""
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from config.errors import SilklineError
 from config.sites import SiteOptions
 from indexing.jobs.rank import request_ranking
-from indexing.records.site import Site, Sites, Source, site_id
+from indexing.records.site import Site, Sites, Source, configured, site_id
 from indexing.records.url_state import Status, UrlState
-from indexing.store.index import term
-from indexing.store.store import Store
-from indexing.urls import host_of
+from indexing.store.index import all_of, term
+from indexing.store.store import SNAPSHOT_SECONDS, Store
+from indexing.urls import host_of, origin
 
 EXCLUDED = "excluded by a rule"
 OUTSIDE = "outside the site"
 
 
+def check_privacy(store: Store, site: Site) -> None:
+    if site.is_private and not store.settings.trust_this_machine and not store.is_secured:
+        what = "A document with groups" if site.source is Source.IMPORT else site.url
+        raise SilklineError(
+            f"{what} is private, and the search engine has no password, so anyone who can reach its port could "
+            "read it. Either name a secured cluster in SILKLINE_ELASTICSEARCH_URL, or, if you trust every user "
+            f"of this machine, put trust_this_machine = true at the top of {store.settings.file}"
+        )
+
+
 def sync_sites(store: Store) -> Sites:
-    """Write the configuration file's sites to the engine. For a site that it names, the file wins."""
+    """Write the configuration file's sites to the engine."""
+    for entry in store.settings.site:
+        check_privacy(store, configured(None, entry))
     written = {site_id(options.url): options for options in store.settings.site}
-    dropped = [site.id for site in store.sites() if site.source is Source.FILE and site.id not in written]
+    before = store.sites()
+    dropped = [site.id for site in before if site.source is Source.FILE and site.id not in written]
 
     def apply(identifier: str, site: Site | None) -> Site | None:
-        if options := written.get(identifier):
-            return replace(site or Site(options), options=options, source=Source.FILE)
+        if entry := written.get(identifier):
+            return configured(site, entry)
         return site and replace(site, source=Source.OPERATOR)
 
-    store.site_records.change_many([*written, *dropped], apply)
-    return store.sites()
+    if not written and not dropped:
+        return before
+    after = Sites(
+        (*before, *filter(None, store.site_records.change_many([*written, *dropped], apply).values()))
+    )
+    if any((now := after.get(site.id)) and now.access != site.access for site in before):
+        _unfold(store)
+    return after
+
+
+def set_options(store: Store, site: Site, options: SiteOptions) -> None:
+    """When this returns, every web process goes by the new options."""
+    changed = replace(site, options=options)
+    check_privacy(store, changed)
+    store.site_records.change(site.id, lambda latest: latest and replace(latest, options=options))
+    seen_by_all_at = time.monotonic() + SNAPSHOT_SECONDS
+    sites = store.sites()
+    apply_rules(store, sites, sites.get(site.id) or changed)
+    if changed.access != site.access:
+        _unfold(store)
+        time.sleep(max(0, seen_by_all_at - time.monotonic()))
+
+
+def _unfold(store: Store) -> None:
+    """After a change of who may see what, no page may stay folded into one that its readers cannot see."""
+    request_ranking(store)
+    folded = store.urls.where(term("status", Status.CANONICAL))
+    store.urls.write(store.urls.changing(state, state.woken()) for state in folded)
+
+
+def make_due(store: Store, site: Site) -> None:
+    states = (state for state in store.urls.of_site(site.id) if state.status is not Status.SKIPPED)
+    store.urls.write(store.urls.changing(state, replace(state, due_at=0.0)) for state in states)
+    for prefix in site.prefixes:
+        store.robots.change(origin(prefix), lambda file: file and replace(file, fetched_at=0))
+        store.rests.change(host_of(prefix), lambda rest: rest if rest and rest.asked else None)
+
+
+def keep_held(store: Store, site: str) -> int:
+    """Reject held removals: the pages count as indexed again, until their next visit."""
+    held = list(store.urls.where(all_of(term("site", site), term("leaving", True))))
+    kept = {
+        "status": Status.INDEXED,
+        "leaving": False,
+        "reason": "",
+        "detail": "",
+        "alias_of": None,
+        "etag": "",
+    }
+    store.urls.write(store.urls.changing(state, replace(state, **kept)) for state in held)  # type: ignore[arg-type]
+    store.site_records.change(site, lambda latest: latest and replace(latest, held=0))
+    return len(held)
+
+
+def would_drop(store: Store, site: Site) -> list[str]:
+    """The indexed pages that the site's rules, as given, keep out."""
+    indexed = store.urls.where(all_of(term("site", site.id), term("status", Status.INDEXED)))
+    return sorted(state.url for state in indexed if breach(site, state))
 
 
 def add_sites(store: Store, wanted: Iterable[SiteOptions]) -> list[Site]:
@@ -44,6 +114,7 @@ def add_sites(store: Store, wanted: Iterable[SiteOptions]) -> list[Site]:
             changes = {name: getattr(options, name) for name in options.model_fields_set}
             changes["sitemaps"] = tuple(dict.fromkeys((*site.options.sitemaps, *options.sitemaps)))
             site = replace(site, options=site.options.model_copy(update=changes), source=Source.OPERATOR)
+        check_privacy(store, site)
         return site
 
     return list(filter(None, store.site_records.change_many(given, apply).values()))

@@ -8,14 +8,18 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
+from config.credentials import ConfiguredSite
 from config.sites import SiteOptions
 from indexing.urls import digest, folder_of, host_of, normalize, origin, path_of
+
+IMPORTED = "https://imported.invalid/"  # the addresses of documents that have none; the name is reserved
 
 
 class Source(StrEnum):
     FILE = "configuration file"
     OPERATOR = "operator"
     DISCOVERED = "discovered"
+    IMPORT = "import"  # holds the imported documents that share one set of groups
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Site:
     applied_rules: str = ""  # the `Sites.rules` that its stored URLs were last judged by
     template: Template = field(default_factory=Template)
     held: int = 0  # removals that wait for the operator
+    paused: bool = False
+    signs_in: bool = False  # it stays set when the credentials go, since the pages that they fetched stay
 
     @property
     def url(self) -> str:
@@ -59,6 +65,22 @@ class Site:
     @property
     def prefixes(self) -> tuple[str, ...]:
         return self.learned_prefixes or (folder_of(self.url),)
+
+    @property
+    def is_private(self) -> bool:
+        options = self.options
+        return bool(options.groups) or (self.signs_in if options.public is None else not options.public)
+
+    @property
+    def access(self) -> str:
+        """Equal for sites that the same people may see; empty for a public one."""
+        return digest("private", *sorted(self.options.groups))[:8] if self.is_private else ""
+
+    @property
+    def label(self) -> str:
+        if self.source is Source.IMPORT:
+            return " ".join(("Documents", *(f"({group})" for group in self.options.groups)))
+        return unquote(self.prefixes[-1].partition("://")[2].rstrip("/"))
 
     def exclusion(self, url: str) -> str:
         """The rule that keeps a URL out, or nothing."""
@@ -81,6 +103,14 @@ class Site:
         if target.startswith(twin.rstrip("/")) and twin not in prefixes:
             prefixes = (*prefixes, twin)
         return self if prefixes == self.prefixes else replace(self, learned_prefixes=prefixes)
+
+
+def configured(site: Site | None, entry: ConfiguredSite) -> Site:
+    """The site as the configuration file has it. For a site that it names, the file wins."""
+    site = site or Site(entry.stored())
+    return replace(
+        site, options=entry.stored(), source=Source.FILE, signs_in=site.signs_in or bool(entry.auth)
+    )
 
 
 def site_id(url: str) -> str:
@@ -129,6 +159,9 @@ class Sites:
             if url.startswith(prefix) or f"{url}/" == prefix:
                 return site
         return None
+
+    def crawled(self) -> list[Site]:
+        return [site for site in self if site.source is not Source.IMPORT and not site.paused]
 
     def on_host(self, host: str) -> list[Site]:
         return [site for _, site in self._by_host.get(host, ())]

@@ -18,7 +18,7 @@ _SCRIPTS = {
 _LATIN = re.compile("[a-zA-Z]")
 _CJK = re.compile(f"[{CJK}]")
 _CLAUSES = 900  # engines refuse a query of more than 1,024
-_CLAUSES_PER_WORD = 16
+_CLAUSES_PER_WORD = 14
 
 
 @dataclass(frozen=True)

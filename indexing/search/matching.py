@@ -36,6 +36,7 @@ _FILE_TYPES = {"htm": "html", "markdown": "md", "text": "txt", "doc": "docx", "x
 class Matcher:
     fields: Fields
     linking_to: Callable[[list[str]], list[str]]
+    in_category: Callable[[str], Json]
 
     def strict(self, query: AllOf) -> Json:
         if all(isinstance(node, Excluded) for node in query.nodes):
@@ -92,7 +93,7 @@ class Matcher:
 
     def _loosely(self, node: Word | Phrase) -> Json:
         if not has_cjk(node.text):
-            return any_of(self.clause(node), *(self._word(piece) for piece in pieces(node.text)[1:]))
+            return any_of(*map(self._word, names)) if (names := pieces(node.text)[1:]) else self.clause(node)
         pairs = {"query": node.text, "fields": self.fields.stemmed("body"), "minimum_should_match": "40%"}
         return any_of(self.clause(node), {"multi_match": pairs})
 
@@ -139,6 +140,8 @@ class Matcher:
                         "published": {bound: moment and moment.isoformat(), "format": "date_optional_time"}
                     }
                 }
+            case Operator.CATEGORY:
+                return self.in_category(value)
             case Operator.LINK:
                 return terms("url", self.linking_to(addresses(value) or addresses(f"{value}/")))
 

@@ -2,10 +2,15 @@
 
 import time
 from dataclasses import asdict, dataclass
+from itertools import islice
 
-from indexing.records.url_state import Status
-from indexing.store.index import Json, all_of, term
+from indexing.records.passes import Pass
+from indexing.records.site import Site
+from indexing.records.url_state import Status, UrlState
+from indexing.store.index import Json, all_of, any_of, term
 from indexing.store.store import Store
+
+SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,8 @@ class Overview:
         return asdict(self)
 
 
-def overview(store: Store) -> Overview:
-    for index in (store.pages, store.urls, store.ledger):
+def overview(store: Store, refresh: bool = True) -> Overview:
+    for index in (store.pages, store.urls, store.ledger) if refresh else ():
         index.refresh()
     now, pages = time.time(), store.pages.per_site()
     queued = store.urls.tally("site", all_of(term("status", Status.QUEUED), term("failures", 0)))
@@ -61,4 +66,33 @@ def overview(store: Store) -> Overview:
         engine=store.server,
         engine_url=store.client.address,
         index=store.settings.index,
+    )
+
+
+@dataclass(frozen=True)
+class SiteReport:
+    pages: int
+    passes: tuple[Pass, ...]
+    top_pages: list[tuple[str, str, float]]  # URL, title, PageRank
+    broken: list[tuple[UrlState, list[str]]]  # each with the pages that link to it
+    broken_count: int
+    held: list[UrlState]
+
+
+def site_report(store: Store, site: Site) -> SiteReport:
+    for index in (store.urls, store.links):
+        index.refresh()
+    own = term("site", site.id)
+    is_broken = any_of(term("status", Status.GONE), {"range": {"failures": {"gt": 0}}})
+    broken = all_of(own, is_broken, but=[term("is_listing", True)])
+    history = store.histories.get(site.id)
+    return SiteReport(
+        pages=store.pages.count(own),
+        passes=history.passes if history else (),
+        top_pages=store.pages.highest_ranked(site.id, 15),
+        broken=[
+            (state, store.links.sources([state.url], 3)) for state in islice(store.urls.where(broken), SHOWN)
+        ],
+        broken_count=store.urls.count(broken),
+        held=list(islice(store.urls.where(all_of(own, term("leaving", True))), SHOWN)) if site.held else [],
     )

@@ -9,6 +9,7 @@ from enum import StrEnum
 
 MAX_QUERY_LENGTH = 2000
 MAX_WORDS = 48  # the rest of a longer query is ignored
+MAX_RESTRICTIONS = 20
 MAX_NESTING = 6
 
 
@@ -21,6 +22,7 @@ class Operator(StrEnum):
     BEFORE = "before"
     AFTER = "after"
     LINK = "link"
+    CATEGORY = "category"
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,8 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+# What the engine makes a word of: each part of a name, and each character of Chinese, Japanese or Korean.
+_UNIT = re.compile(r"[\u3040-\ud7af]|[A-Z]*[^\W_A-Z\u3040-\ud7af]+|[A-Z]+")
 _HAS_WORD = re.compile(r"[^\W_]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _ZERO_WIDTH = re.compile("[\xad\u200b\u2060\ufeff]")
@@ -94,12 +98,27 @@ def parse(text: str) -> AllOf:
     return AllOf(_sequence(_tokens(clean(text)[:MAX_QUERY_LENGTH]), 0))
 
 
+def size(text: str) -> int:
+    return len(_UNIT.findall(text))
+
+
 def _tokens(text: str) -> Iterator[re.Match[str]]:
-    words = 0
+    """Those that fit. Restrictions are counted apart, so they still apply at the end of a long paste."""
+    words = restrictions = 0
     for token in _TOKEN.finditer(text):
-        if (words := words + bool(_HAS_WORD.search(token[0]))) > MAX_WORDS:
-            return
-        yield token
+        name, _, value = token[0].lstrip("+-").partition(":")
+        if name.lower() != Operator.INTITLE and _restriction(name.lower(), value):
+            if (restrictions := restrictions + 1) <= MAX_RESTRICTIONS:
+                yield token
+            continue
+        units = list(_UNIT.finditer(token[0]))
+        room, words = MAX_WORDS - words, words + len(units)
+        if len(units) <= room:
+            yield token
+        elif room > 0:
+            yield from _TOKEN.finditer(
+                token[0][: units[room - 1].end()] + '"' * (token["quoted"] is not None)
+            )
 
 
 def _sequence(tokens: Iterator[re.Match[str]], depth: int) -> tuple[Node, ...]:

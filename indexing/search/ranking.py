@@ -79,8 +79,6 @@ class Ranking:
         if not is_sentence:
             yield from self._short_query(typed, words)
         yield from self._term("name", "title_key", name_key(typed))
-        for symbol in symbols(typed):
-            yield from self._term("symbols", "symbols", symbol)
         for node in wanted:
             for place in ("title", "headings", "body") if isinstance(node, Prefix) else ():
                 yield (
@@ -131,7 +129,13 @@ class Ranking:
             yield "freshness", _rising("published", origin, f"{FRESH_DAYS}d", weights.freshness, recent)
         for url, strength in self.trails.items():
             yield "clicks", {"filter": term("url", url), "weight": 1 + weights.clicks * strength}
-        name = name_key(" ".join(node.text for node in wanted))
+        typed = " ".join(node.text for node in wanted)
+        if marks := symbols(typed):
+            yield (
+                "symbols",
+                {"filter": all_of(*(term("symbols", m) for m in marks)), "weight": 1 + weights.symbols},
+            )
+        name = name_key(typed)
         yield (
             "home",
             {"filter": all_of(term("home_keys", name), term("demoted", False)), "weight": 1 + weights.home},

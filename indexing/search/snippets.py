@@ -20,7 +20,8 @@ SNIPPET_CHARACTERS = 240
 MAX_SECTIONS = 3
 _LEAD = 70  # how far before a match its sentence may start
 _CANDIDATES = 16
-_SENTENCE_END = re.compile(r"[.!?:] |[。！？\n]")
+_SENTENCE_END = re.compile(r"[.!?] |[。！？\n]")
+_OPEN_BLOCK = re.compile(r"(?<![.!?:;,。！？])\n")
 _SYMBOL_TAIL = re.compile(r"\+\+|#")
 
 
@@ -174,9 +175,11 @@ class Highlighter:
         ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
         start = ends[-1] if ends else earliest and (text.find(" ", earliest, position) + 1 or earliest)
         end = start + SNIPPET_CHARACTERS
-        passage = text[start:end].replace("\n", " ")
+        passage = _OPEN_BLOCK.sub(" · ", text[start:end]).replace("\n", " ")
         if end < len(text):
-            passage = passage[: cut if (cut := passage.rfind(" ")) > SNIPPET_CHARACTERS - 40 else None] + " …"
+            cut = passage.rfind(" ")
+            passage = (passage[:cut] if cut > len(passage) - 40 else passage).rstrip(" ·,")
+            passage += "" if passage.endswith((".", "。")) else "\xa0…"
         return self.mark(f"… {passage}" if start and not ends else passage)
 
     def _starts(self, folded: str) -> set[int]:

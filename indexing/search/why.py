@@ -10,6 +10,9 @@ from indexing.store.index import Json
 from indexing.store.store import Store
 from indexing.urls import digest, host_of, normalize, origin
 
+_SHOWN_CHARACTERS = 600
+_UNLISTED = ("url", "reason", "indexed", "other_text")
+_LABELS = {"pagerank": "PageRank", "robots": "robots.txt"}
 _FOUND = {
     FoundBy.OPERATOR: "named by the operator",
     FoundBy.LINK: "linked from {}",
@@ -48,6 +51,25 @@ class Why:
 
     def json(self) -> Json:
         return asdict(self)
+
+    def rows(self) -> list[tuple[str, str]]:
+        """The facts that it has, labelled and cut to a readable length."""
+        facts = {
+            name: value
+            for name, value in self.json().items()
+            if name not in _UNLISTED and value not in (None, [], "")
+        }
+        return [
+            (_LABELS.get(name, name.replace("_", " ").capitalize()), _shown(value))
+            for name, value in facts.items()
+        ]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f} times the average"
+    text = " ".join((", ".join(value) if isinstance(value, list) else str(value)).split())
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]} …"
 
 
 def why(store: Store, address: str) -> Why:

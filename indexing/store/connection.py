@@ -1,8 +1,9 @@
 """The `elasticsearch` client, made to speak to Elasticsearch 8 and 9 and to OpenSearch alike."""
 
 import logging
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
@@ -60,6 +61,9 @@ class Client(Elasticsearch):
 
     address = ""
     patience = 0.0
+    on_block: Callable[[str], bool] | None = (
+        None  # given an index that refuses writes: is it worth another try?
+    )
 
     def perform_request(self, method: str, path: str, **options: Any) -> ApiResponse[Any]:  # type: ignore[override]
         pauses = self.pauses()
@@ -138,6 +142,18 @@ def connect(settings: EngineSettings) -> Client:
         raise SilklineError(f"Bad setting for the search engine at {address}: {error}") from None
     client.address = address
     return client
+
+
+def refuses_strangers(settings: EngineSettings) -> bool:
+    anonymous = ",".join(re.sub(r"//[^/]*@", "//", url) for url in settings.urls)
+    try:
+        with connect(EngineSettings(url=anonymous, ca_file=settings.ca_file)) as client:
+            client.perform_request("GET", "/")
+    except EngineError as error:
+        if error.status in (401, 403):
+            return True
+        raise
+    return False
 
 
 def server_name(client: Client) -> str:

@@ -92,10 +92,18 @@ class Index:
                     passing = failure
                 else:
                     raise failure
-            if again and not self.client.wait(pauses, passing):
+            if (
+                again
+                and not self._block_is_passing(again[0][0], passing)
+                and not self.client.wait(pauses, passing)
+            ):
                 raise passing
             chunk = again
         return lost
+
+    def _block_is_passing(self, write: Write, failure: EngineError) -> bool:
+        on_block = self.client.on_block
+        return failure.status == 403 and on_block is not None and on_block(write.index)
 
     def get(self, ids: Iterable[str], fields: Sequence[str] | None = None) -> Iterator[Stored]:
         """By id, which sees unrefreshed writes. A shard that cannot answer is never taken for "absent"."""

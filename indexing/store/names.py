@@ -8,8 +8,12 @@ _GREETING = re.compile(r"^(?:welcome to |the )+")
 _NAME_WORDS = 6
 
 
+def without_numbering(heading: str) -> str:
+    return _NUMBERING.sub("", heading)
+
+
 def name_key(text: str) -> str:
-    return " ".join(re.findall(r"\w+", _NUMBERING.sub("", text).casefold()))[:200]
+    return " ".join(re.findall(r"\w+", without_numbering(text).casefold()))[:200]
 
 
 def home_keys(title: str, hostname: str) -> list[str]:

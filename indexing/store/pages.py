@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from indexing.records.page import Page, PageFacts, Section, Signals
 from indexing.store.analysis import language_key
-from indexing.store.names import home_keys, name_key
 from indexing.store.index import Index, Json, Write, all_of, term
-from indexing.urls import digest, host_of, hostname_of, path_of
+from indexing.store.names import home_keys, name_key
+from indexing.urls import digest, folder_of, host_of, hostname_of, path_of
 
 _PLAIN_FIELDS = (
     *("url", "site", "description", "symbols", "file_type", "language", "is_home", "noarchive", "nosnippet"),
@@ -22,6 +22,7 @@ _SHOWN_FIELDS = (
     *("url", "site", "description", "file_type", "language", "noarchive", "nosnippet", "note", "version"),
     *("published", "written_in", "sections", "text.*.title", "text.*.body", "text.*.rest"),
 )
+_FOLDER_DEPTH = 6
 _EXTENSION = re.compile(r"(?:/index)?\.[a-z]{2,5}$")
 
 
@@ -56,8 +57,11 @@ class Pages(Index):
         return Write("update", self.name, digest(page.url), fields, page.revision)
 
     def facts(self, urls: Iterable[str]) -> dict[str, PageFacts]:
+        return self.facts_by_id(map(digest, urls))
+
+    def facts_by_id(self, ids: Iterable[str]) -> dict[str, PageFacts]:
         found = {}
-        for stored in self.get(map(digest, urls), (*_FACT_FIELDS, *_SIGNAL_FIELDS)):
+        for stored in self.get(ids, (*_FACT_FIELDS, *_SIGNAL_FIELDS)):
             source = stored.source
             found[source["url"]] = PageFacts(
                 **{name: source[name] for name in _FACT_FIELDS},
@@ -95,6 +99,15 @@ class Pages(Index):
         }
         return [hit["fields"]["url"][0] for hit in self.search(body)["hits"]["hits"]]
 
+    def highest_ranked(self, site: str, limit: int) -> list[tuple[str, str, float]]:
+        ranked = all_of(term("site", site), {"exists": {"field": "pagerank"}})
+        body = {"query": ranked, "size": limit, "sort": [{"pagerank": "desc"}], "_source": False}
+        rows = (
+            hit["fields"]
+            for hit in self.search(body | {"docvalue_fields": ["url", "names", "pagerank"]})["hits"]["hits"]
+        )
+        return [(row["url"][0], row["names"][0].partition("\n")[0], row["pagerank"][0]) for row in rows]
+
     def per_site(self) -> dict[str, int]:
         return self.tally("site")
 
@@ -103,6 +116,7 @@ def document(page: Page, signals: Signals) -> Json:
     key = language_key(page.stemmer)
     hostname = hostname_of(page.url)
     labels = hostname.split(".")
+    folders = path_of(folder_of(page.url)).split("/")[:-1]
     headings = [section.heading for section in page.sections if section.heading]
     text = {
         "title": page.title,
@@ -119,6 +133,9 @@ def document(page: Page, signals: Signals) -> Json:
         "host": host_of(page.url),
         "domains": [host_of(page.url), *(".".join(labels[i:]) for i in range(len(labels)))],
         "place": path_of(page.url),
+        "folders": [
+            "/".join(folders[:depth]) + "/" for depth in range(2, min(len(folders), _FOLDER_DEPTH) + 1)
+        ],
         "path": " ".join((hostname if page.is_home else "", _EXTENSION.sub("", unquote(path_of(page.url))))),
         "fragments": [section.anchor for section in page.sections if section.heading and section.anchor],
         "title_key": name_key(page.title),

@@ -44,7 +44,7 @@ def _page_properties() -> Json:
         for code in LANGUAGES
     }
     return {
-        **_typed("keyword", "url site host place file_type language stemmer cluster recipe"),
+        **_typed("keyword", "url site host place folders file_type language stemmer cluster recipe"),
         **_typed(
             "keyword", "domains symbols title_key heading_keys home_keys anchor_sites", doc_values=False
         ),
@@ -71,8 +71,8 @@ def _properties(kind: Kind) -> Json:
         Kind.COPIES: _typed("keyword", "site shuffle"),
         Kind.CLAIMS: _typed("keyword", "site"),
         Kind.LEDGER: _typed("keyword", "kind"),
-        Kind.VISITS: _typed("keyword", "kind query url audience")
-        | _typed("double", "at")
+        Kind.VISITS: _typed("keyword", "kind query url")
+        | _typed("double", "at seconds")
         | _typed("integer", "total"),
     }[kind]
 
@@ -117,6 +117,13 @@ def prepare(client: Client, prefix: str, engine: EngineSettings) -> None:
     if missing := [kind for kind in Kind if kind not in present]:
         with ThreadPoolExecutor(len(missing)) as pool:
             list(pool.map(lambda kind: _create(client, prefix, kind, engine), missing))
+
+
+def block_writes(client: Client, indices: list[str], blocked: bool) -> None:
+    if blocked:  # unlike the setting, this waits for the writes that are under way
+        client.indices.add_block(index=",".join(indices), block="write")
+    else:
+        client.indices.put_settings(index=indices, settings={"index.blocks.write": None})
 
 
 def _create(client: Client, prefix: str, kind: Kind, engine: EngineSettings) -> None:

@@ -1,13 +1,18 @@
 """Every kind of record under one prefix."""
 
+import time
 from collections.abc import Collection
+from functools import cached_property
 
 from config.settings import Settings
+from config.web import Category, Pin, SynonymGroup
+from indexing.records.account import Attempts, Token, User
 from indexing.records.host import Rest, RobotsFile
+from indexing.records.passes import PROGRESS_SECONDS, History, Progress
 from indexing.records.site import Site, Sites
 from indexing.store import schema
 from indexing.store.claims import Claims
-from indexing.store.connection import connect, server_name
+from indexing.store.connection import connect, refuses_strangers, server_name
 from indexing.store.copies import Copies
 from indexing.store.index import Index, Write
 from indexing.store.leases import Lease, Leases
@@ -18,6 +23,9 @@ from indexing.store.schema import Kind
 from indexing.store.url_states import UrlStates
 from indexing.store.visits import Visits
 from indexing.urls import digest
+
+REBUILD = "job rebuild"
+SNAPSHOT_SECONDS = 1.0  # how long a web process may go on with the sites as it last read them
 
 
 class Store:
@@ -37,7 +45,16 @@ class Store:
         self.rests = Ledger(ledger, "rest", Rest)
         self.lease_records = Ledger(ledger, "lease", Lease)
         self.values = Ledger(ledger, "value", str)
+        self.users = Ledger(ledger, "user", User)
+        self.tokens = Ledger(ledger, "token", Token)
+        self.attempts = Ledger(ledger, "attempts", Attempts)
+        self.pins = Ledger(ledger, "pin", Pin)
+        self.synonyms = Ledger(ledger, "synonyms", SynonymGroup)
+        self.categories = Ledger(ledger, "category", Category)
+        self.progress = Ledger(ledger, "progress", Progress)
+        self.histories = Ledger(ledger, "history", History)
         self.server = ""
+        client.on_block = self._outwait_rebuild
 
     def open(self, patient: bool = False) -> "Store":
         """Check the server and create what is missing. A patient store then waits out the engine's lapses."""
@@ -46,8 +63,24 @@ class Store:
         self.client.patience = self.settings.elasticsearch.patience if patient else 0
         return self
 
+    @cached_property
+    def is_secured(self) -> bool:
+        """Asked of the engine itself: one that wants no password accepts any."""
+        return refuses_strangers(self.settings.elasticsearch)
+
+    def _outwait_rebuild(self, index: str) -> bool:
+        """A rebuild blocks writes for its last moments. Lift the block of one that was killed in them."""
+        lease = self.lease_records.get(REBUILD)
+        if lease and not lease.is_live(time.time()):
+            schema.block_writes(self.client, [index], False)
+        time.sleep(0.2)
+        return lease is not None
+
     def sites(self) -> Sites:
         return Sites(self.site_records.all())
+
+    def live_progress(self) -> list[Progress]:
+        return [row for row in self.progress.all() if row.at > time.time() - 5 * PROGRESS_SECONDS]
 
     def leases(self) -> Leases:
         return Leases(self.lease_records)

@@ -1,6 +1,7 @@
 import typer
 
-from silkline.output import AsJson, print_json, say
+from config.logs import say
+from silkline.output import AsJson, print_json
 
 app = typer.Typer(help="Start, stop or look at the local search engine.", no_args_is_help=True)
 

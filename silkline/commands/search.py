@@ -9,22 +9,37 @@ def search(
     query: Annotated[list[str], typer.Argument(metavar="QUERY")],
     page: Annotated[int, typer.Option(min=1)] = 1,
     size: Annotated[int, typer.Option(min=1, max=100, help="Results a page.")] = 10,
+    user: Annotated[
+        str | None, typer.Option("--as", help="See what this user sees; - is a stranger.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Search from the terminal."""
-    from indexing.search.corpus import Library
-    from indexing.search.results import Question
-    from indexing.search.searcher import Searcher
+    from indexing.records.account import OPERATOR
+    from indexing.search import searcher
+    from indexing.search.corpus import Corpus
+    from indexing.search.federation import Federation
+    from indexing.search.library import Library
+    from indexing.search.question import ask
     from silkline.wiring import open_store
 
-    question = Question(" ".join(query), page, size)
-    answer = Searcher(Library(open_store()).corpus()).search(question)
+    question = ask(q=" ".join(query).encode(errors="replace").decode(), page=page, size=size)
+    store, audience = open_store(), OPERATOR
+    if user is not None:
+        from indexing.jobs.accounts import audience_of
+
+        audience = audience_of(store, user)
+    answer = searcher.search(Corpus(Library(store), audience), question, Federation())
     if as_json:
         return print_json(answer.json())
     if answer.corrected:
         print(f"Showing results for: {answer.corrected}")
     if answer.relaxed:
         print("Few or no pages have all of the words, so these may lack some.")
+    for name, trouble in answer.silent_peers.items():
+        print(f"{name} {trouble}.")
+    for pin in answer.pinned:
+        print(plain(f"{f'Sponsored by {pin.sponsor}' if pin.sponsor else 'Pinned'}: {pin.title} {pin.url}"))
     print(f"{answer.total:,} {'result' if answer.total == 1 else 'results'}")
     for result in answer.results:
         snippet = "".join(typer.style(plain(text), bold=hit) for text, hit in result.snippet.pieces())

@@ -14,10 +14,10 @@ def up(
     sample: Annotated[bool, typer.Option("--sample", help="Search a small bundled site.")] = False,
 ) -> None:
     """Crawl, serve and keep fresh, until stopped."""
+    from config.logs import say
     from config.site_url import site_url
     from indexing.jobs.sites import sync_sites
     from silkline.children import Children
-    from silkline.output import say
     from silkline.sample import forget_sample, sample_site
     from silkline.scheduler import keep_fresh
     from silkline.server import check_port

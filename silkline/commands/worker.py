@@ -3,8 +3,8 @@ from silkline.commands.options import Delay, delay_setting
 
 def worker(delay: Delay = None) -> None:
     """Recrawl and rank on schedule, until stopped, without serving."""
+    from config.logs import say
     from silkline.children import Children
-    from silkline.output import say
     from silkline.scheduler import keep_fresh
     from silkline.wiring import open_store
 

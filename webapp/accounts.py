@@ -1,0 +1,46 @@
+"""Signing in and out."""
+
+import re
+import time
+
+from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from indexing.jobs import accounts
+from indexing.records.account import User
+from webapp import visitor
+from webapp.security import check_csrf
+from webapp.services import services
+
+blueprint = Blueprint("accounts", __name__)
+blueprint.before_request(check_csrf)
+
+
+def begin_session(user: User) -> None:
+    session.clear()
+    session.update(user=user.name.casefold(), stamp=user.stamp)
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+def login() -> ResponseReturnValue:
+    name, problem, status = request.form.get("username", ""), "", 200
+    if request.method == "POST":
+        try:
+            user = accounts.sign_in(
+                services().store, name, request.form.get("password", ""), visitor.client(), time.time()
+            )
+            problem, status = "That name and password do not match.", 401
+        except accounts.Throttled as refusal:
+            user, problem, status = None, str(refusal), 429
+        if user:
+            begin_session(user)
+            onward = request.args.get("next", "")
+            is_ours = re.fullmatch(r"/(?![/\\])[!-~]*", onward)
+            return redirect(onward if is_ours else url_for("pages.home"), 303)
+    return render_template("login.html", name=name, problem=problem), status
+
+
+@blueprint.post("/logout")
+def logout() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for("pages.home"), 303)

@@ -1,0 +1,25 @@
+"""The `why` tool."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from config.errors import SilklineError
+from config.site_url import site_url
+from indexing.search.explain import explain
+from indexing.search.why import why
+from webapp import visitor
+from webapp.services import services
+
+blueprint = Blueprint("why", __name__)
+
+
+@blueprint.get("/why")
+def page() -> ResponseReturnValue:
+    typed, query = request.args.get("url", "").strip(), visitor.question().q
+    try:
+        url = typed and site_url(typed)
+    except SilklineError as error:
+        return render_template("admin/why.html", problem=str(error)), 400
+    answer = why(services().store, url) if url else None
+    explanation = explain(visitor.corpus(), answer.url, query) if answer and query else None
+    return render_template("admin/why.html", answer=answer, explanation=explanation)

@@ -1,0 +1,14 @@
+"""The directory's pages."""
+
+from flask import Blueprint, abort, render_template
+
+from indexing.search.directory import browse
+from webapp import visitor
+
+blueprint = Blueprint("directory", __name__)
+
+
+@blueprint.get("/directory")
+def shelf() -> str:
+    found = browse(visitor.corpus(), visitor.question().category) or abort(404, "There is no such category.")
+    return render_template("directory.html", shelf=found)

@@ -1,0 +1,24 @@
+"""One search, for a page or for the API."""
+
+import time
+
+from flask import request
+
+from indexing.records.visit import Search
+from indexing.search.peers import FEDERATED_HEADER
+from indexing.search.question import Question
+from indexing.search.results import Answer
+from indexing.search.searcher import search
+from indexing.search.trails import trail_key
+from webapp import visitor
+from webapp.services import services
+
+
+def answer(question: Question, logged: bool = True) -> Answer:
+    shared = services()
+    found = search(
+        visitor.corpus(), question, None if FEDERATED_HEADER in request.headers else shared.federation
+    )
+    if logged and question.page == 1 and (key := trail_key(question.q)):
+        shared.log_search(Search(key, 0 if found.relaxed else found.total, found.seconds, time.time()))
+    return found

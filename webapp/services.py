@@ -1,0 +1,83 @@
+"""What the requests of one process share. None of it is state that another process would miss."""
+
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+from functools import cached_property
+
+from flask import current_app
+
+from config.errors import SilklineError
+from config.settings import Settings, load_settings
+from indexing.jobs import accounts
+from indexing.records.visit import Search
+from indexing.search.federation import Federation
+from indexing.search.library import Library
+from indexing.store.store import Store
+
+LOG_FLUSH_SECONDS = 1.0
+MAX_UNLOGGED = 10_000
+logger = logging.getLogger(__name__)
+
+
+class Services:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.library = Library(store)
+        self.federation = Federation()
+        self._file_version: tuple[int, int] | None = (-1, -1)
+        self._unlogged: list[Search] = []
+        self._lock = threading.Lock()
+
+    @property
+    def settings(self) -> Settings:
+        return self.store.settings
+
+    @cached_property
+    def secret(self) -> str:
+        return accounts.secret(self.store)
+
+    def reload_settings(self) -> None:
+        """A saved configuration file counts from the next request. The engine and the prefix stay."""
+        old = self.settings
+        try:
+            status = old.file.stat()
+        except OSError:
+            return
+        with self._lock:
+            if (version := (status.st_mtime_ns, status.st_size)) == self._file_version:
+                return
+            self._file_version = version
+            try:
+                new = load_settings(
+                    {**os.environ, "SILKLINE_HOME": str(old.home), "SILKLINE_CONFIG": str(old.file)}
+                )
+            except SilklineError as error:
+                logger.warning("%s. The earlier settings stay in force.", error)
+                return
+            self.store.settings = new.model_copy(
+                update={"elasticsearch": old.elasticsearch, "index": old.index}
+            )
+            self.library.forget_snapshot()
+
+    def log_search(self, search: Search) -> None:
+        """Written a moment later, in bulk, so that no search waits for it."""
+        with self._lock:
+            if len(self._unlogged) < MAX_UNLOGGED and self.settings.web.log_days:
+                self._unlogged.append(search)
+                if len(self._unlogged) == 1:
+                    threading.Thread(target=self._flush, daemon=True).start()
+
+    def _flush(self) -> None:
+        time.sleep(LOG_FLUSH_SECONDS)
+        with self._lock:
+            searches, self._unlogged = self._unlogged, []
+        with suppress(SilklineError):
+            self.store.visits.add_searches(searches)
+
+
+def services() -> Services:
+    found: Services = current_app.extensions["silkline"]
+    return found

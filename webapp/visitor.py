@@ -1,0 +1,92 @@
+"""Who is asking: their address, their account, and so the pages that they may see."""
+
+from collections.abc import Sequence
+from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from flask import abort, g, request, session
+
+from indexing.jobs.accounts import token_audience
+from indexing.records.account import STRANGER, Audience
+from indexing.search.corpus import Corpus
+from indexing.search.question import Question, ask
+from webapp.services import services
+
+
+def is_among(address: str | None, networks: Sequence[IPv4Network | IPv6Network]) -> bool:
+    if not networks:
+        return False
+    try:
+        parsed = ip_address((address or "").strip())
+    except ValueError:
+        return False
+    plain = parsed.ipv4_mapped or parsed if isinstance(parsed, IPv6Address) else parsed
+    return any(plain in network for network in networks)
+
+
+def client() -> str:
+    """The nearest address that is not a configured proxy's. Whatever lies beyond it could be forged."""
+    settings = services().settings
+    proxies = (*settings.web.proxies, *settings.sign_on.proxies)
+    address, hops = request.remote_addr or "", request.headers.get("X-Forwarded-For", "").split(",")
+    while is_among(address, proxies) and hops and hops[-1].strip():
+        address = hops.pop().strip()
+    if address.count(":") > 1 and "." not in address:
+        try:
+            return str(ip_network(f"{address}/64", strict=False))  # one household has all of these
+        except ValueError:
+            return address
+    return address.removeprefix("::ffff:").partition(":")[0]
+
+
+def audience() -> Audience:
+    if "audience" not in g:
+        g.audience = STRANGER  # for the error page, should the look-up fail
+        g.audience = _by_token() or _by_proxy() or _by_session() or STRANGER
+    found: Audience = g.audience
+    return found
+
+
+def corpus() -> Corpus:
+    if "corpus" not in g:
+        g.corpus = Corpus(services().library, audience())
+    found: Corpus = g.corpus
+    return found
+
+
+def question(**defaults: object) -> Question:
+    """An empty parameter, as a form sends for a field left alone, is one that was not given."""
+    return ask(
+        **defaults
+        | {name: value for name, value in request.args.items() if value and name in Question.model_fields}
+    )
+
+
+def _by_token() -> Audience | None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or (_is_from_sign_on_proxy() and not token.startswith("silk_")):
+        return None
+    return token_audience(services().store, token.strip()) or abort(
+        401, "That token is unknown, or was revoked."
+    )
+
+
+def _is_from_sign_on_proxy() -> bool:
+    return is_among(request.remote_addr, services().settings.sign_on.proxies)
+
+
+def _by_proxy() -> Audience | None:
+    sign_on = services().settings.sign_on
+    if not _is_from_sign_on_proxy() or not (name := _header(sign_on.user_header)):
+        return None
+    groups = frozenset(filter(None, map(str.strip, _header(sign_on.groups_header).split(","))))
+    return Audience(name, groups, is_admin=not groups.isdisjoint(sign_on.admin_groups))
+
+
+def _header(name: str) -> str:
+    return request.headers.get(name, "").encode("latin-1", "replace").decode(errors="replace").strip()
+
+
+def _by_session() -> Audience | None:
+    """The account is read each time, so that a change to it counts at once."""
+    user = services().store.users.get(session["user"]) if "user" in session else None
+    return user.audience() if user and user.stamp == session.get("stamp") else None

@@ -20,7 +20,7 @@ from indexing.content.copies import pack
 from indexing.content.extract import extract, sample
 from indexing.content.template import SAMPLE_PAGES, learn_template
 from indexing.records.page import Copy
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 
 INLINE = {
     "a",

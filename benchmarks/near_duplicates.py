@@ -17,7 +17,7 @@ from indexing.content.extract import extract, sample
 from indexing.content.template import SAMPLE_PAGES, learn_template
 from indexing.jobs.near_duplicates import clusters
 from indexing.records.page import Signals
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 from indexing.store.pages import Listed, document
 
 PAGES = 150
@@ -65,9 +65,7 @@ def copies(*folders):
         for name, edit in EDITS.items():
             chance = random.Random(0)
             edited = [
-                copy_of(
-                    page.url.replace("site.test", "copy.site.test"), edit(path.read_text(), chance).encode()
-                )
+                copy_of(page.url.replace("site.test", "copy.site.test"), edit(path.read_text(), chance).encode())
                 for page, path in zip(originals, paths, strict=True)
             ]
             # A mirror is another site, with a template of its own.
@@ -87,9 +85,7 @@ def look_alikes(folder, count="2000"):
     """Neighbours in the folder tree, where pages are most alike."""
     paths = sorted(Path(folder).rglob("*.html"))[: int(count)]
     *_, recipe = site_pages(folder, SAMPLE_PAGES)
-    pages = [
-        listed(copy_of(f"http://site.test/{p.relative_to(folder)}", p.read_bytes()), recipe) for p in paths
-    ]
+    pages = [listed(copy_of(f"http://site.test/{p.relative_to(folder)}", p.read_bytes()), recipe) for p in paths]
     cluster, groups = clusters(pages), defaultdict(dict)
     for page in pages:
         groups[cluster[page.url]][page.content_hash] = page.url

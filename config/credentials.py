@@ -16,7 +16,7 @@ class Auth(Section):
     password_file: File | None = None
     token_env: str = ""  # for bearer, cookie and header, "token" reads better than "password"
     token_file: File | None = None
-    name: str = Field("", pattern=r"^[\w.-]*$")  # of the header or the cookie
+    name: str = Field(default="", pattern=r"^[\w.-]*$")  # of the header or the cookie
     login_url: WebUrl | None = None
     user_field: str = ""  # by default, found in the form
     password_field: str = ""
@@ -24,9 +24,7 @@ class Auth(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if sum(map(bool, (self.password_env, self.password_file, self.token_env, self.token_file))) != 1:
-            raise ValueError(
-                "name the secret by one of password_env, password_file, token_env and token_file"
-            )
+            raise ValueError("name the secret by one of password_env, password_file, token_env and token_file")
         needed = {"basic": ("user",), "header": ("name",), "form": ("user", "login_url")}.get(self.type, ())
         if missing := [name for name in needed if not getattr(self, name)]:
             raise ValueError(f"type = {self.type!r} needs {' and '.join(missing)}")
@@ -37,9 +35,7 @@ class Auth(Section):
         try:
             secret = file.read_text(encoding="utf-8-sig") if file else os.environ.get(variable, "")
         except (OSError, UnicodeDecodeError):
-            raise SilklineError(
-                f"Cannot read the secret in {file}: it must be a readable UTF-8 file"
-            ) from None
+            raise SilklineError(f"Cannot read the secret in {file}: it must be a readable UTF-8 file") from None
         place = file or f"the environment variable {variable}"
         if not (secret := secret.strip("\r\n")):
             raise SilklineError(f"A site's credentials need {place}, which is empty or not set")
@@ -53,7 +49,7 @@ class ConfiguredSite(SiteOptions):
 
     auth: Auth | None = None
     ca_file: ExistingFile | None = None
-    proxy: str = Field("", pattern=r"^(?:https?://[^@\s]+)?$")
+    proxy: str = Field(default="", pattern=r"^(?:https?://[^@\s]+)?$")
     proxy_env: str = ""  # for a proxy URL that holds a password
 
     def stored(self) -> SiteOptions:

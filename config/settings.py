@@ -28,9 +28,9 @@ class EngineSettings(Section):
     user: str = "elastic"
     password: SecretStr | None = None
     ca_file: ExistingFile | None = None
-    shards: int = Field(1, ge=1)
-    replicas: int | None = Field(None, ge=0)  # by default one, where there is a second node to hold it
-    patience: float = Field(45, ge=0)  # seconds that a crawl waits for an engine that is away or busy
+    shards: int = Field(default=1, ge=1)
+    replicas: int | None = Field(default=None, ge=0)  # by default one, where there is a second node to hold it
+    patience: float = Field(default=45, ge=0)  # seconds that a crawl waits for an engine that is away or busy
 
     @property
     def urls(self) -> list[str]:
@@ -47,8 +47,8 @@ class EngineSettings(Section):
 
 
 class CrawlSettings(Section):
-    delay: float = Field(POLITE_DELAY, ge=0)
-    contact: str = Field("", pattern=r"^[ -~]*$")  # goes into the User-Agent header
+    delay: float = Field(default=POLITE_DELAY, ge=0)
+    contact: str = Field(default="", pattern=r"^[ -~]*$")  # goes into the User-Agent header
     allow_private: Texts = ()  # host:port
 
 
@@ -93,9 +93,7 @@ class Settings(Section):
 
 
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
-    home = (
-        Path(environ.get("SILKLINE_HOME") or platformdirs.user_data_dir("silkline")).expanduser().absolute()
-    )
+    home = Path(environ.get("SILKLINE_HOME") or platformdirs.user_data_dir("silkline")).expanduser().absolute()
     if home.exists() and not home.is_dir():
         raise SilklineError(f"SILKLINE_HOME must be a folder, and {home} is a file")
     named = environ.get("SILKLINE_CONFIG")
@@ -104,9 +102,7 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     if written.keys() & {"home", "file"}:
         raise SilklineError(f"{path}: only SILKLINE_HOME and SILKLINE_CONFIG can say where things are kept")
     values = {**written, "home": home, "file": path.absolute()}
-    values |= {
-        name: value for name in ("index", "log_format") if (value := environ.get(f"SILKLINE_{name.upper()}"))
-    }
+    values |= {name: value for name in ("index", "log_format") if (value := environ.get(f"SILKLINE_{name.upper()}"))}
     if isinstance(engine := values.get("elasticsearch", {}), dict):
         given = {name: environ.get(f"SILKLINE_ELASTICSEARCH_{name.upper()}") for name in ENGINE_VARIABLES}
         values["elasticsearch"] = engine | {name: value for name, value in given.items() if value}

@@ -90,9 +90,7 @@ def _table_sites(text: str, name: str) -> Iterator[ListedSite]:
 
 def _rows(text: str, name: str) -> list[_Row]:
     # Comments are emptied, not dropped, so that line numbers hold.
-    lines = [
-        "" if re.match(r'\s*"?#(?![,;\t])|sep=.$', line) else line.rstrip() for line in text.splitlines()
-    ]
+    lines = ["" if re.match(r'\s*"?#(?![,;\t])|sep=.$', line) else line.rstrip() for line in text.splitlines()]
     reader = csv.reader(lines, delimiter=_delimiter(list(filter(None, lines)), name), skipinitialspace=True)
     rows, line = [], 1
     try:

@@ -57,27 +57,23 @@ File = Annotated[Path, AfterValidator(_beside_configuration)]
 ExistingFile = Annotated[File, AfterValidator(_existing)]
 WebUrl = Annotated[str, AfterValidator(_checked_url)]
 Selector = Annotated[str, AfterValidator(_checked_selector)]
-Texts = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
-CategoryName = Annotated[
-    str, AfterValidator(lambda name: "/".join(filter(None, map(str.strip, name.split("/")))))
-]
+CategoryName = Annotated[str, AfterValidator(lambda name: "/".join(filter(None, map(str.strip, name.split("/")))))]
 
 
 class SiteOptions(Section):
     url: WebUrl
     include: Texts = ()
     exclude: Texts = ()
-    depth: int | None = Field(None, ge=0)
-    max_pages: int | None = Field(None, ge=1)
-    delay: float | None = Field(None, ge=0)
+    depth: int | None = Field(default=None, ge=0)
+    max_pages: int | None = Field(default=None, ge=1)
+    delay: float | None = Field(default=None, ge=0)
     sitemaps: tuple[WebUrl, ...] = ()
     follow_links: bool = True
-    discover_hosts: int = Field(0, ge=0)
-    discover_pages: int = Field(100, ge=1)
+    discover_hosts: int = Field(default=0, ge=0)
+    discover_pages: int = Field(default=100, ge=1)
     render: bool = False
     content_selector: Selector = ""
     ignore_selector: Selector = ""

@@ -40,9 +40,7 @@ def column_name(title: str) -> str:
     return re.sub(r"[\s_-]+", "_", title.strip(" \t\xa0\u200b\ufeff#:*").casefold())
 
 
-def read_table(
-    lines: Iterator[str], name: str, is_header: Callable[[list[str]], bool], wanted: str
-) -> Iterator[Row]:
+def read_table(lines: Iterator[str], name: str, is_header: Callable[[list[str]], bool], wanted: str) -> Iterator[Row]:
     """The rows below the first line that `is_header` accepts, whichever delimiter it takes to see it."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     top = list(islice(lines, _HEADER_WITHIN))
@@ -78,9 +76,7 @@ def _rows(lines: Iterator[str], offset: int, delimiter: str, columns: list[str])
         if not any(cells) or [*map(column_name, cells[:2])] == columns[:2]:  # blank, or the header again
             continue
         if any(cells[len(columns) :]):
-            yield Row(
-                line, {}, f"it has {len(cells)} cells under {len(columns)} columns; is a quote missing?"
-            )
+            yield Row(line, {}, f"it has {len(cells)} cells under {len(columns)} columns; is a quote missing?")
         elif any(map(is_garbled, cells)):
             yield Row(line, {}, "it is not UTF-8: save the file as CSV UTF-8")
         else:

@@ -24,15 +24,15 @@ def _checked_template(url: str) -> str:
 
 
 class WebSettings(Section):
-    name: str = Field("Silkline", min_length=1, max_length=60)
+    name: str = Field(default="Silkline", min_length=1, max_length=60)
     logo: Annotated[ExistingFile, AfterValidator(_checked_logo)] | None = None
-    colour: str = Field("#4f46c8", pattern=r"^#(?:[0-9a-fA-F]{3}){1,2}$")
+    colour: str = Field(default="#4f46c8", pattern=r"^#(?:[0-9a-fA-F]{3}){1,2}$")
     public_url: WebUrl | None = None
     cors_origins: Texts = ()
     proxies: tuple[IPvAnyNetwork, ...] = ()  # whose X-Forwarded-* headers count
-    requests_per_minute: int | None = Field(None, ge=1)
-    log_days: float = Field(90, ge=0)
-    peer_seconds: float = Field(1.5, gt=0, le=30)
+    requests_per_minute: int | None = Field(default=None, ge=1)
+    log_days: float = Field(default=90, ge=0)
+    peer_seconds: float = Field(default=1.5, gt=0, le=30)
 
 
 class SignOnSettings(Section):
@@ -50,7 +50,7 @@ class Pin(Section):
     title: str = ""
     description: str = ""
     sponsor: str = ""
-    bid: float = Field(0, ge=0)
+    bid: float = Field(default=0, ge=0)
     until: date | None = None  # its last day, in UTC
 
 

@@ -9,6 +9,7 @@ from crawler.policy.revisit import after_failure, after_visit
 from crawler.report import Result
 from indexing.jobs.ingest import find_duplicates, save_pages
 from indexing.records.page import Capture, PageFacts
+from indexing.records.site import Sites, Source
 from indexing.records.url_state import FOLDING_REASONS, Status, UrlState
 from indexing.urls import digest, path_of
 
@@ -23,7 +24,7 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
     visits = [visit for visit in visits if visit.state.id in before]
     stored = store.pages.facts(visit.state.url for visit in visits if not visit.state.is_listing)
     read = {visit.state.url: visit.outcome for visit in visits if isinstance(visit.outcome, Read)}
-    canonicals = {url: target for url, page in read.items() if (target := _canonical(page))}
+    canonicals = {url: target for url, page in read.items() if (target := _canonical(crawl.sites, page))}
     leaving = {v.state.url for v in visits if isinstance(v.outcome, Verdict) and not v.state.is_listing}
     ends = store.urls.resolved(canonicals.values())
     folded = {
@@ -33,9 +34,7 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
         if (end := ends.get(target)) and end.status is Status.INDEXED and end.url not in canonicals
         if end.url not in leaving
     }
-    captures = [
-        Capture(r.extraction.page, r.extraction.links, r.copy) for u, r in read.items() if u not in folded
-    ]
+    captures = [Capture(r.extraction.page, r.extraction.links, r.copy) for u, r in read.items() if u not in folded]
     duplicates = find_duplicates(store, captures, canonicals, leaving)
     written = save_pages(store, [c for c in captures if c.page.url not in duplicates.keeper_of], stored)
     for old, new in duplicates.displaced:
@@ -48,6 +47,8 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
     for visit in visits:
         url, old = visit.state.url, before[visit.state.id]
         page = None if old.is_listing else stored.get(url)
+        if page and (holder := crawl.sites.get(page.site)) and holder.source is Source.IMPORT:
+            page = None  # an imported document does not go when its URL refuses the crawler
         new = _visited(old, visit, page, now)
         if isinstance(visit.outcome, Read):
             new = replace(new, canonical=canonicals.get(url))
@@ -81,10 +82,13 @@ def _follow(crawl: "Crawl", visits: list[Visit]) -> dict[str, UrlState]:
     return latest
 
 
-def _canonical(read: Read) -> str | None:
+def _canonical(sites: Sites, read: Read) -> str | None:
     """A theme that names the home page as every page's canonical would otherwise empty the site."""
     target, page = read.extraction.canonical, read.extraction.page
     if target is None or target == page.url:
+        return None
+    mine, theirs = sites.get(page.site), sites.owner(target)
+    if mine and theirs and mine.access != theirs.access:  # its readers might not see the other page
         return None
     same_path = path_of(target).partition("?")[0] == path_of(page.url).partition("?")[0]
     return target if same_path or page.is_home or not read.extraction.canonical_is_home else None
@@ -117,9 +121,7 @@ def _visited(state: UrlState, visit: Visit, stored: PageFacts | None, now: float
     if isinstance(outcome, Read):
         page = outcome.extraction.page
         status, content_hash = Status.INDEXED, page.content_hash
-        changed = content_hash != state.content_hash and (
-            stored is None or stored.text_hash != page.text_hash
-        )
+        changed = content_hash != state.content_hash and (stored is None or stored.text_hash != page.text_hash)
     elif isinstance(outcome, Listed):
         content_hash = digest(*(f"{entry.url} {entry.modified}" for entry in outcome.entries))
         changed = content_hash != state.content_hash

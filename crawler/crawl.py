@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import uuid
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from crawler.policy.budget import Budget
 from crawler.policy.pace import POLITE_IN_FLIGHT, Pace
 from crawler.policy.traps import Novelty
 from crawler.report import Report
-from indexing.records.site import Site, Sites, Source
+from indexing.records.site import Site, Sites, Source, site_id
 from indexing.records.url_state import Due
 from indexing.store.store import Store
 from indexing.urls import host_of
@@ -30,12 +31,20 @@ RELOAD_SECONDS = 5.0
 class Crawl:
     def __init__(self, crawler: Crawler, store: Store, due: Due, max_pages: int | None) -> None:
         self.crawler, self.store, self.due = crawler, store, due
+        self.name = uuid.uuid4().hex
+        # Those whose requests need more than the engine may know of them.
+        self.configured = {
+            site_id(entry.url): entry
+            for entry in store.settings.site
+            if entry.auth or entry.ca_file or entry.proxy or entry.proxy_env
+        }
         self._max_pages = max_pages
         self._also_named = {host_of(site_url(host)) for host in store.settings.crawl.allow_private}
         self._error: BaseException | None = None
         self._use(store.sites())
         self.report = Report()
         self.workers = Workers()
+        self.learned: dict[str, asyncio.Task[Site]] = {}  # the templates that this pass has learned, by site
         self.novelty = Novelty()
         self.budget = Budget(max_pages, store.pages.per_site())
         self.hosts = Hosts(self._new_pace, store.rests.all(), due.by_hand)
@@ -49,7 +58,7 @@ class Crawl:
     def is_named(self, host: str) -> bool:
         """Whether the operator named this host and port, which may then be on a private network."""
         return host in self._also_named or any(
-            s.source is not Source.DISCOVERED for s in self.sites.on_host(host)
+            s.source in (Source.FILE, Source.OPERATOR) for s in self.sites.on_host(host)
         )
 
     def order_matters(self, site: Site) -> bool:
@@ -85,7 +94,7 @@ class Crawl:
     def _use(self, sites: Sites) -> None:
         chosen = set(self.due.sites)
         chosen |= {site.id for site in sites if site.discovered_by in chosen}
-        self.due = replace(self.due, sites=tuple(site.id for site in sites if site.id in chosen))
+        self.due = replace(self.due, sites=tuple(site.id for site in sites.crawled() if site.id in chosen))
         self.sites, self._loaded_at = sites, time.monotonic()
         self.has_depth_limit = any(site.options.depth is not None for site in sites)
 

@@ -12,8 +12,9 @@ from crawler.policy.answers import UNSUPPORTED, is_never_text
 from crawler.policy.budget import OVER_BUDGET
 from crawler.policy.priority import priority
 from crawler.policy.revisit import DAY
+from crawler.policy.sign_in import signs_out
 from crawler.policy.traps import TRAP, malformation
-from indexing.jobs.sites import EXCLUDED, breach
+from indexing.jobs.rules import EXCLUDED, breach
 from indexing.records.site import Site, Sites, Source
 from indexing.records.url_state import FOLDING_REASONS, FoundBy, Status, UrlState
 from indexing.urls import folder_of, host_of, normalize, origin
@@ -38,9 +39,7 @@ class Discovery:
     def fill_budgets(self, sites: Iterable[Site]) -> None:
         """Pages that have gone leave room for those that a site's budget kept out."""
         urls = self._crawl.store.urls
-        if roomy := [
-            site.id for site in sites if site.options.max_pages and self._crawl.budget.has_room(site)
-        ]:
+        if roomy := [site.id for site in sites if site.options.max_pages and self._crawl.budget.has_room(site)]:
             urls.write(urls.changing(state, _queued(state)) for state in urls.skipped_for(OVER_BUDGET, roomy))
 
     def follow(self, visits: Iterable[Visit]) -> None:
@@ -93,10 +92,7 @@ class Discovery:
 
     def _discover(self, url: str, site: Site) -> Site | None:
         crawl = self._crawl
-        if (
-            is_never_text(url)
-            or sum(s.discovered_by == site.id for s in crawl.sites) >= site.options.discover_hosts
-        ):
+        if is_never_text(url) or sum(s.discovered_by == site.id for s in crawl.sites) >= site.options.discover_hosts:
             return None
         try:
             options = SiteOptions(url=f"{origin(url)}/", max_pages=site.options.discover_pages)
@@ -113,9 +109,7 @@ class Discovery:
             self._settled.clear()
             yield from _seeds(site)
         lead = replace(
-            UrlState(
-                target, site.id, state.is_listing, FoundBy.REDIRECT, state.url, state.depth, state.inlinks
-            ),
+            UrlState(target, site.id, state.is_listing, FoundBy.REDIRECT, state.url, state.depth, state.inlinks),
             listed=state.listed,
             listed_priority=state.listed_priority,
             redirected_from=(*state.redirected_from, state.url),
@@ -130,9 +124,7 @@ class Discovery:
         """A site's own new prefix is no change of rules, which would have every page fetched again."""
         moved = site.following(url, target)
         rules = Sites([moved]).rules(moved)
-        return (
-            replace(moved, applied_rules=rules) if site.applied_rules == Sites([site]).rules(site) else moved
-        )
+        return replace(moved, applied_rules=rules) if site.applied_rules == Sites([site]).rules(site) else moved
 
     def _listed(self, state: UrlState, site: Site, listed: Listed, onward: UrlState) -> Iterator[UrlState]:
         onward = replace(onward, found_by=FoundBy.GUESS if listed.guessed else FoundBy.LISTING)
@@ -192,9 +184,7 @@ class Discovery:
         """Queue a URL, or record the rule that keeps it out, for `silkline why`."""
         state = replace(state, priority=priority(state))
         site = self._crawl.sites.get(state.site)
-        reconsidered = state.reason == EXCLUDED or (
-            state.reason == TRAP and (state.listed or not state.dull_run)
-        )
+        reconsidered = state.reason == EXCLUDED or (state.reason == TRAP and (state.listed or not state.dull_run))
         if site is None or not (state.status is Status.QUEUED or reconsidered):
             return state
         verdict = objection(site, state)
@@ -202,9 +192,7 @@ class Discovery:
             return _queued(state) if reconsidered else state
         if state.reason != verdict.reason:
             self._crawl.report.skipped_unseen(state.url, verdict)
-        return replace(
-            state, status=Status.SKIPPED, reason=verdict.reason, detail=verdict.detail, due_at=None
-        )
+        return replace(state, status=Status.SKIPPED, reason=verdict.reason, detail=verdict.detail, due_at=None)
 
 
 def objection(site: Site, state: UrlState) -> Verdict | None:
@@ -212,6 +200,8 @@ def objection(site: Site, state: UrlState) -> Verdict | None:
         return Verdict(Status.SKIPPED, EXCLUDED, rule)
     if state.is_listing or state.depth == 0:
         return None
+    if site.signs_in and signs_out(state.url):
+        return Verdict(Status.SKIPPED, "it would sign the crawler out")
     if is_never_text(state.url):
         return replace(UNSUPPORTED, status=Status.SKIPPED)
     fault = "" if state.listed else malformation(state.url)

@@ -72,6 +72,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             raise FetchFailed(f"bad certificate ({cause})") from None
         except (aiohttp.ClientSSLError, ssl.SSLError):
             raise FetchFailed("TLS error") from None
+        except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError):
+            raise FetchFailed("the proxy cannot be reached, or refuses") from None
         except aiohttp.ClientConnectorDNSError:
             raise FetchFailed("unknown host name (DNS)", worth_retrying=True) from None
         except aiohttp.ClientConnectorError as error:
@@ -96,7 +98,9 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             headers=headers,
             data=request.body or None,
             allow_redirects=False,
-            ssl=self._verify,
+            ssl=request.meta.get("tls") or self._verify,
+            # A proxy looks names up by itself, out of the guard's sight, so only named hosts go through one.
+            proxy=request.meta.get("site_proxy") if session is self._named else None,
         ) as answer:
             limit = request.meta.get("download_maxsize") or self._limit(answer.content_type, request)
             chunks, size = [], 0

@@ -6,10 +6,13 @@ from datetime import UTC, datetime
 
 from crawler.crawl import Crawl
 from crawler.report import Result
+from indexing.content.template import SAMPLE_PAGES
 from indexing.jobs.extraction import extract_again, learn
 from indexing.jobs.rank import rank
+from indexing.jobs.settle import Settled, settle
 from indexing.jobs.sites import sweep
 from indexing.records.host import Rest
+from indexing.records.passes import KEPT_PASSES, History, Pass
 from indexing.records.site import Site, Source
 from indexing.search.why import last_word
 from indexing.urls import host_of
@@ -18,15 +21,34 @@ from indexing.urls import host_of
 async def finish(crawl: Crawl) -> None:
     store, report = crawl.store, crawl.report
     report.stage = "Learning templates"
-    for site in crawl.chosen_sites():
-        if report.per_site[site.id, Result.INDEXED] or not site.template.sampled:
-            site = await learn(store, crawl.workers, site)
-        await extract_again(store, crawl.workers, site)
+    with store.leases().holding("job templates"):
+        for site in [site for site in store.sites() if site.id in crawl.due.sites]:
+            is_fresh = site.id in crawl.learned and site.template.sampled >= SAMPLE_PAGES // 2
+            if not is_fresh and (report.per_site[site.id, Result.INDEXED] or not site.template.sampled):
+                site = await learn(store, crawl.workers, site)
+            await extract_again(store, crawl.workers, site)
     report.stage = "Ranking"
     await crawl.workers.close()
     await asyncio.to_thread(sweep, store)
     await asyncio.to_thread(rank, store, only_if_requested=True)
     await asyncio.to_thread(_account, crawl)
+    await asyncio.to_thread(_keep_history, crawl)
+
+
+def settle_alone(crawl: Crawl) -> Settled:
+    """Workers that share sites all reach the end together."""
+    with crawl.store.leases().holding("job settle"):
+        return settle(crawl.store, crawl.due.sites)
+
+
+def _keep_history(crawl: Crawl) -> None:
+    counts = crawl.report.per_site
+
+    def extended(site: str, history: History | None) -> History:
+        this = Pass(time.time(), {result.value: counts[site, result] for result in Result})
+        return History(site, (*(history.passes if history else ()), this)[-KEPT_PASSES:])
+
+    crawl.store.histories.change_many({site for (site, _), n in counts.items() if site and n}, extended, False)
 
 
 def keep_rests(crawl: Crawl) -> None:

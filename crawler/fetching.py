@@ -10,6 +10,8 @@ from crawler.outcomes import FetchFailed
 from crawler.policy.answers import REDIRECTS
 from indexing.urls import absolute, host_of
 
+PREPARING = "preparing"  # in a request's meta: it comes before robots.txt, or is not subject to it
+
 
 def request_for(url: str, meta: dict[str, Any] | None = None, **options: Any) -> Request:
     # The URL is already as a browser would send it, and Scrapy's own slots would ignore the port.

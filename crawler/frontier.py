@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from crawler.policy.budget import Room
+from crawler.policy.pace import MAX_WAIT
 from crawler.policy.priority import LISTING
 from indexing.records.url_state import Status, UrlState
 from indexing.urls import host_of
@@ -43,15 +44,14 @@ class Frontier:
         self._news = True  # the stored frontier may have grown since it was last read
         self._looked_at = 0.0
         self._changed = asyncio.Event()
-        self.leased_elsewhere: set[str] = set()
+        self.leased_elsewhere: set[str] = set()  # or beyond this worker's share
         self.waiting = 0
+        self.workers = 1  # on the same sites, this one included
 
     @property
     def is_starved(self) -> bool:
         """Nothing more will reach the pipelines until what is in them is stored."""
-        return not any(
-            lane.downloading or (lane.queue and not lane.deliberating) for lane in self._lanes.values()
-        )
+        return not any(lane.downloading or (lane.queue and not lane.deliberating) for lane in self._lanes.values())
 
     @property
     def in_pipelines(self) -> int:
@@ -107,9 +107,7 @@ class Frontier:
             if not lane.queue:
                 continue
             if host in crawl.hosts.resting or crawl.budget.spent or not self._leases.holds(_lease(host)):
-                self._in_hand.difference_update(state.id for state in lane.queue)
-                lane.queue.clear()
-                self.notice()
+                self._abandon(lane)
             # One more than may be in flight, so that the next is ready the moment that one ends.
             while lane.queue and lane.downloading <= crawl.hosts.pace(host).limit and self._has_room():
                 site = crawl.sites.get(lane.queue[0].site)
@@ -118,6 +116,12 @@ class Frontier:
                 lane.downloading += 1
                 lane.unfinished += 1
                 yield lane.queue.popleft()
+
+    def _abandon(self, lane: Lane) -> None:
+        if lane.queue:
+            self._in_hand.difference_update(state.id for state in lane.queue)
+            lane.queue.clear()
+            self.notice()
 
     def _has_room(self) -> bool:
         return self._in_pipelines < MAX_IN_PIPELINES and self._bytes < MAX_BYTES_IN_PIPELINES
@@ -148,18 +152,21 @@ class Frontier:
         self._news, self._looked_at = False, time.monotonic()
         await crawl.reload_sites()
         counts = await asyncio.to_thread(crawl.store.urls.due_hosts, crawl.due)
-        crawl.report.blocked |= {
-            host: crawl.hosts.resting[host] for host in counts if host in crawl.hosts.resting
-        }
+        crawl.report.blocked |= {host: crawl.hosts.resting[host] for host in counts if host in crawl.hosts.resting}
         due = [host for host in counts if host not in crawl.hosts.resting]
         self.waiting = sum(counts[host] for host in due)
-        if done := idle.difference(due):
+        share = min(MAX_LANES, -(-len(due) // self.workers))
+        surplus = [host for host in self._lanes if host in counts][share:] if self.workers > 1 else []
+        for host in surplus:  # given up to another worker once what is in flight is stored
+            self._abandon(self._lanes[host])
+        low.difference_update(surplus)
+        if done := idle.difference(due) | idle.intersection(surplus):
             # Stored now, a rest binds the next holder of the lease, and outlasts a kill.
             if rests := {host: rest for host in done if (rest := crawl.hosts.resting.get(host))}:
                 await asyncio.to_thread(crawl.store.rests.change_many, rests, lambda host, _: rests[host])
             await asyncio.to_thread(self._leases.release, map(_lease, done))
             self._lanes = {host: lane for host, lane in self._lanes.items() if host not in done}
-        low |= await self._lease_more(due)
+        low |= await self._lease_more(due, share)
         low = {host for host in low.intersection(due) if self._leases.holds(_lease(host))}
         for host, lane in self._lanes.items():
             lane.has_more &= host in counts and host not in crawl.hosts.resting and host not in low
@@ -168,17 +175,17 @@ class Frontier:
             states = await asyncio.to_thread(crawl.store.urls.next_due, crawl.due, low, size, busy)
             self._fill(states, size)
 
-    async def _lease_more(self, due: list[str]) -> set[str]:
+    async def _lease_more(self, due: list[str], share: int) -> set[str]:
         unleased = [host for host in due if not self._leases.holds(_lease(host))]
-        asked_before = [host for host in unleased if host in self._lanes or host in self.leased_elsewhere]
-        others = [host for host in unleased if host not in self._lanes and host not in self.leased_elsewhere]
-        wanted = asked_before + others[: max(0, MAX_LANES - len(self._lanes))]
-        won = await asyncio.to_thread(self._leases.take, map(_lease, wanted)) if wanted else set()
-        hosts = {host for host in wanted if _lease(host) in won}
-        if hosts & self.leased_elsewhere:
+        room = max(0, share - (len(due) - len(unleased)))
+        won = await asyncio.to_thread(self._leases.take, map(_lease, unleased), room) if unleased and room else set()
+        hosts = {host for host in unleased if _lease(host) in won}
+        if inherited := hosts if self.workers > 1 else hosts & self.leased_elsewhere:
             rests = await asyncio.to_thread(self._crawl.store.rests.all)
-            self._crawl.hosts.recall(rest for rest in rests if rest.host in hosts)
-        self.leased_elsewhere = set(wanted) - hosts
+            self._crawl.hosts.recall(rest for rest in rests if rest.host in inherited)
+            for pace in map(self._crawl.hosts.pace, inherited):  # its last holder may only just have asked
+                pace.pause_until(time.time() + max(pace.delay, min(pace.crawl_delay, MAX_WAIT)))
+        self.leased_elsewhere = set(unleased) - hosts
         if hosts:  # the last holder may have stored more since this process looked
             await asyncio.to_thread(self._crawl.store.urls.refresh)
         for host in hosts:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from crawler.fetching import TooManyRedirects, fetch_following, header, request_for
+from crawler.fetching import PREPARING, TooManyRedirects, fetch_following, header, request_for
 from crawler.outcomes import Deferred, Failure, Interrupted, Verdict
 from indexing.content.copies import pack
 from indexing.jobs.extraction import extract_safely, recipe_for
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from crawler.crawl import Crawl
 
 CACHE_SECONDS = 23 * 3600
-PREPARING = "preparing_origin"
 DISALLOWED = Verdict(Status.REFUSED, "disallowed by robots.txt")
 
 
@@ -110,7 +109,7 @@ class Origins:
         if site is None or crawl.due.listed_only or not robots.allows(url) or robots.delay > 30:
             return None
         try:
-            response = await crawl.crawler.engine.download_async(request_for(url, {PREPARING: True}))
+            response = await crawl.crawler.engine.download_async(request_for(url, {PREPARING: True, "site": site.id}))
         except Interrupted:
             return None
         if response.status != 200:

@@ -1,20 +1,28 @@
-"""Progress on stderr: one live line on a terminal, and a plain line now and then elsewhere."""
+"""Progress: one live line on a terminal, a plain line now and then elsewhere, and a record in the engine."""
 
 import asyncio
 import sys
 import time
+from contextlib import suppress
 
+from config.errors import SilklineError
+from config.logs import logs_are_json, say
 from crawler.crawl import Crawl
+from indexing.records.passes import PROGRESS_SECONDS, Progress
 
 PLAIN_SECONDS = 5.0
 
 
 async def show_progress(crawl: Crawl) -> None:
     """Runs until it is cancelled."""
-    if not sys.stderr.isatty():
+    await asyncio.gather(_display(crawl), _publish(crawl))
+
+
+async def _display(crawl: Crawl) -> None:
+    if logs_are_json() or not sys.stderr.isatty():
         while True:
             await asyncio.sleep(PLAIN_SECONDS)
-            print(_line(crawl), file=sys.stderr, flush=True)
+            say(_line(crawl))
     from rich.console import Console
     from rich.text import Text
 
@@ -22,6 +30,30 @@ async def show_progress(crawl: Crawl) -> None:
         while True:
             status.update(Text(_line(crawl), no_wrap=True, overflow="ellipsis"))
             await asyncio.sleep(0.2)
+
+
+async def _publish(crawl: Crawl) -> None:
+    """For the web pages, and so that workers on the same sites know how many they are."""
+
+    def exchange(mine: Progress) -> int:
+        crawl.store.progress.put(crawl.name, mine, refresh=False)
+        others = (row for row in crawl.store.live_progress() if row.worker != crawl.name)
+        return 1 + sum(not set(row.sites).isdisjoint(mine.sites) for row in others)
+
+    exchanging = None
+    try:
+        while True:
+            mine = Progress(crawl.name, _line(crawl), time.time(), crawl.due.sites)
+            exchanging = asyncio.create_task(asyncio.to_thread(exchange, mine))
+            with suppress(SilklineError):  # the crawl itself will say so
+                crawl.frontier.workers = await asyncio.shield(exchanging)
+            await asyncio.sleep(PROGRESS_SECONDS)
+    finally:
+        crawl.store.client.patience = 0  # the pass is over
+        with suppress(SilklineError):
+            if exchanging:
+                await exchanging
+            crawl.store.progress.delete(crawl.name)
 
 
 def _line(crawl: Crawl) -> str:

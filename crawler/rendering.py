@@ -27,9 +27,7 @@ _OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
-_INSTALL = (
-    'render = true needs the extra and Chromium: pip install ".[render]" && playwright install chromium'
-)
+_INSTALL = 'render = true needs the extra and Chromium: pip install ".[render]" && playwright install chromium'
 
 
 class Renderer:
@@ -37,9 +35,7 @@ class Renderer:
         self._spider = spider
         self._starting: asyncio.Task[Any] | None = None
         self._room = asyncio.Semaphore(PAGES_AT_ONCE)
-        self._scripts: LRUCache[str, Response] = LRUCache(
-            1 << 27, getsizeof=lambda found: len(found.body) + 1
-        )
+        self._scripts: LRUCache[str, Response] = LRUCache(1 << 27, getsizeof=lambda found: len(found.body) + 1)
 
     async def render(self, shell: Response) -> Response:
         if shell.status != 200 or "html" not in header(shell, "Content-Type"):
@@ -70,9 +66,7 @@ class Renderer:
         except ImportError:
             raise SilklineError(_INSTALL) from None
         handler = ScrapyPlaywrightDownloadHandler(self._spider.crawler)
-        program = next(
-            filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-        )
+        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
         handler.config.launch_options = {"executable_path": program, "args": _OFFLINE}
         agent = self._spider.settings["USER_AGENT"]
         context = {
@@ -98,6 +92,7 @@ class Renderer:
 class Tab:
     def __init__(self, spider: Spider, shell: Response, scripts: LRUCache[str, Response]) -> None:
         self._spider, self._shell, self._scripts = spider, shell, scripts
+        self._site = shell.request.meta["site"] if shell.request else ""
         self._page: Any = None
         self._requests = 0
         self.interruption: Interrupted | None = None
@@ -150,11 +145,11 @@ class Tab:
         wanted = asked.resource_type in _WANTED and asked.method == "GET"
         if url is None or not wanted or self._requests > MAX_REQUESTS_PER_PAGE:
             return None
-        if url in self._scripts:
-            return self._scripts[url]
+        if (key := f"{self._site} {url}") in self._scripts:  # by site, since one may have credentials
+            return self._scripts[key]
         is_own = url.startswith(absolute("/", self._shell.url) or "")
         try:
-            response = await fetch_following(self._spider.crawler, url)
+            response = await fetch_following(self._spider.crawler, url, {"site": self._site})
             if response.status == 429 or response.status >= 500:
                 raise FetchFailed(f"HTTP {response.status} for its script or data")
         except Interrupted as interruption:
@@ -162,5 +157,5 @@ class Tab:
                 self.interruption = interruption
             return None
         if asked.resource_type == "script":
-            self._scripts[url] = response
+            self._scripts[key] = response
         return response

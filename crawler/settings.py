@@ -32,6 +32,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "crawler.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "crawler.middlewares.credentials.CredentialsMiddleware": 700,
     "crawler.middlewares.politeness.PolitenessMiddleware": 800,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}

@@ -9,13 +9,13 @@ from crawler.crawl import Crawl
 from crawler.discovery import objection
 from crawler.download import TRUNCATED
 from crawler.fetching import header, location, request_for
-from crawler.outcomes import Body, Verdict, Visit
+from crawler.outcomes import Body, Failure, Verdict, Visit
 from crawler.policy.answers import REDIRECTS, judge_status, trusted_last_modified
 from crawler.policy.budget import OVER_BUDGET, Room
 from crawler.policy.traps import TRAP
 from indexing.content.copies import pack
 from indexing.content.listings import looks_like_listing
-from indexing.jobs.sites import OUTSIDE
+from indexing.jobs.rules import OUTSIDE
 from indexing.records.page import Copy
 from indexing.records.url_state import Status, UrlState
 from indexing.urls import absolute, normalize
@@ -26,6 +26,15 @@ def reason_to_skip(crawl: Crawl, state: UrlState) -> Verdict | None:
     site = crawl.sites.get(state.site)
     if site is None or not (state.is_listing or crawl.sites.owner(state.url)):
         return Verdict(Status.SKIPPED, OUTSIDE)
+    entry = crawl.configured.get(site.id)
+    if (
+        entry
+        and entry.auth
+        and entry.auth.login_url
+        and state.url.partition("?")[0] == entry.auth.login_url
+        and state.depth
+    ):
+        return Verdict(Status.SKIPPED, "the sign-in page")
     if state.status is not Status.INDEXED:
         if crawl.budget.room(state, site) is Room.SITE_FULL:
             return Verdict(Status.SKIPPED, OVER_BUDGET, f"max_pages = {site.options.max_pages}")
@@ -36,7 +45,7 @@ def reason_to_skip(crawl: Crawl, state: UrlState) -> Verdict | None:
 
 def request_to(crawl: Crawl, state: UrlState) -> Request:
     site = crawl.sites.get(state.site)
-    meta: dict[str, object] = {"state": state, "is_listing": state.is_listing}
+    meta: dict[str, object] = {"state": state, "site": state.site, "is_listing": state.is_listing}
     validators = {"If-None-Match": state.etag, "If-Modified-Since": state.last_modified}
     if site and site.options.render and not state.is_listing:
         # What its scripts fetch can change while the page itself does not.
@@ -53,7 +62,10 @@ def same_page_again(response: Response, request: Request, most_hops: int) -> Req
     return request.replace(url=target, meta=request.meta | {"hops": hops + 1})
 
 
-def visit_of(response: Response, state: UrlState, most_hops: int) -> Visit:
+def visit_of(crawl: Crawl, response: Response, state: UrlState, most_hops: int) -> Visit:
+    site = crawl.sites.get(state.site)
+    if site and site.signs_in and response.status in (401, 403):  # being locked out is no evidence
+        return Visit(state, Failure(f"HTTP {response.status}"), response.status)
     if outcome := judge_status(state, response.status, location(response), most_hops):
         return Visit(state, outcome, response.status)
     copy = Copy(
@@ -71,9 +83,7 @@ def visit_of(response: Response, state: UrlState, most_hops: int) -> Visit:
         Body(copy, state.is_listing or looks_like_listing(response.body)),
         response.status,
         etag=_sendable(header(response, "ETag")),
-        last_modified=_sendable(
-            trusted_last_modified(header(response, "Last-Modified"), header(response, "Date"))
-        ),
+        last_modified=_sendable(trusted_last_modified(header(response, "Last-Modified"), header(response, "Date"))),
         size=len(response.body),
     )
 

@@ -97,9 +97,7 @@ def _serve(memory: int, seconds: float) -> None:
         except MemoryError:
             answer = pickle.dumps((False, f"needs more than {memory >> 20} MB of memory to read"))
         except Exception as error:
-            answer = pickle.dumps(
-                (False, f"could not be parsed ({type(error).__name__}: {str(error)[:200]})")
-            )
+            answer = pickle.dumps((False, f"could not be parsed ({type(error).__name__}: {str(error)[:200]})"))
         signal.setitimer(signal.ITIMER_REAL, 0)
         answers.write(_LENGTH.pack(len(answer)) + answer)
         answers.flush()

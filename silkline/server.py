@@ -21,9 +21,7 @@ def check_port(host: str, port: int) -> None:
         socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
-        raise SilklineError(
-            f"Cannot serve on {host}:{port}: {cause}. Choose another with --host or --port."
-        ) from None
+        raise SilklineError(f"Cannot serve on {host}:{port}: {cause}. Choose another with --host or --port.") from None
 
 
 class Server(BaseApplication):  # type: ignore[misc]

@@ -30,9 +30,7 @@ def pytest_unconfigure(config):
 
 @pytest.fixture(scope="session")
 def relay():
-    url = (
-        os.environ.get("SILKLINE_ELASTICSEARCH_URL") or node.ensure(Path(os.environ[NODE_HOME]), print)[0].url
-    )
+    url = os.environ.get("SILKLINE_ELASTICSEARCH_URL") or node.ensure(Path(os.environ[NODE_HOME]), print)[0].url
     relay = Relay(url)
     yield relay
     relay.server.stop()

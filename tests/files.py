@@ -138,8 +138,7 @@ def xlsx(rows=(), title="", *, sheet="Sheet1", xml=""):
         [("worksheet", "sheet1.xml"), ("styles", "styles.xml")],
         {
             "xl/sheet1.xml": f'<worksheet xmlns="{SHEETS}"><sheetData>{data}{xml}</sheetData></worksheet>',
-            "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
-            "</styleSheet>",
+            "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
         },
     )
 

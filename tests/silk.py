@@ -30,7 +30,7 @@ SHARED_DATA = CHECKOUT.parent / "shared" / "data"
 
 class Silk:
     def __init__(self, home, engine_url):
-        self.home = home
+        self.home, self.engine_url = home, engine_url
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("SILKLINE_")}
         self.env |= {
             "SILKLINE_HOME": str(home),
@@ -55,7 +55,7 @@ class Silk:
             **options,
         }
         command = [sys.executable, "-P", "-m", program, *map(str, arguments)]
-        self._processes.append(subprocess.Popen(command, env=self.env, cwd=CHECKOUT, text=True, **options))
+        self._processes.append(subprocess.Popen(command, env=self.env, text=True, **{"cwd": CHECKOUT, **options}))
         return self._processes[-1]
 
     def run(self, *arguments, status=0, program="silkline", stdin=""):

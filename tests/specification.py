@@ -160,9 +160,7 @@ def _validator(major, kind):
 
     def declares_type(schema, instance):
         declared = schema.get("properties", {}).get("type", {})
-        return (
-            isinstance(instance, dict) and "const" in declared and declared["const"] == instance.get("type")
-        )
+        return isinstance(instance, dict) and "const" in declared and declared["const"] == instance.get("type")
 
     def any_of(validator, branches, instance, schema):
         # The stock keyword descends into all of some 90 branches at each level, and then names no cause.

@@ -13,9 +13,7 @@ SEARCH = {
         "function_score": {
             "query": {
                 "bool": {
-                    "must": [
-                        {"multi_match": {"query": "vacuum", "fields": ["title^2"], "type": "cross_fields"}}
-                    ],
+                    "must": [{"multi_match": {"query": "vacuum", "fields": ["title^2"], "type": "cross_fields"}}],
                     "should": [{"match_phrase": {"body": {"query": "vacuum full", "slop": 1, "boost": 2}}}],
                     "filter": [{"terms": {"site": ["a", "b"]}}, {"range": {"modified": {"gte": "now-1y"}}}],
                     "must_not": {"exists": {"field": "removed"}},
@@ -45,9 +43,7 @@ INDEX = {
         "similarity": {"gentle": {"type": "BM25", "b": 0.4, "k1": 1.2}},
         "analysis": {
             "filter": {"stems": {"type": "stemmer", "language": "english"}},
-            "analyzer": {
-                "prose": {"type": "custom", "tokenizer": "standard", "filter": ["lowercase", "stems"]}
-            },
+            "analyzer": {"prose": {"type": "custom", "tokenizer": "standard", "filter": ["lowercase", "stems"]}},
         },
     },
     "mappings": {

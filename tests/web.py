@@ -94,9 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
         routes = self.server.routes
         found = routes.get(self.path, routes.get("*"))
         found = found(asked) if callable(found) else found
-        reply = (
-            Reply("Not found", 404) if found is None else found if isinstance(found, Reply) else Reply(found)
-        )
+        reply = Reply("Not found", 404) if found is None else found if isinstance(found, Reply) else Reply(found)
         time.sleep(reply.delay)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         kind = mimetypes.guess_type(self.path.partition("?")[0])[0] or "text/html"

@@ -44,9 +44,7 @@ def search() -> Response:
 @blueprint.get("/api/search.atom")
 def feed() -> Response:
     found = answer(visitor.question(), logged=False)
-    document = render_template(
-        "feed.xml", answer=found, now=datetime.now(UTC).replace(microsecond=0), absolute=urljoin
-    )
+    document = render_template("feed.xml", answer=found, now=datetime.now(UTC).replace(microsecond=0), absolute=urljoin)
     return xml_response(document, "application/atom+xml")
 
 
@@ -66,9 +64,7 @@ def topic_list() -> Response:
 
 @blueprint.get("/api/directory")
 def directory() -> Response:
-    shelf = browse(visitor.corpus(), visitor.question().category) or abort(
-        404, "category: there is no such category"
-    )
+    shelf = browse(visitor.corpus(), visitor.question().category) or abort(404, "category: there is no such category")
     pages = [{"url": page.url, "title": page.title} for page in shelf.top_pages]
     return as_json(asdict(shelf.branch) | {"top_pages": pages})
 

@@ -18,9 +18,7 @@ def copy() -> Response:
     url = normalize(given, "about:blank") or abort(400, "url: it must be the http or https address of a page")
     text, stored = visitor.corpus().copy(url) or abort(404, "There is no cached copy of that page.")
     content = Markup(cached_html(text.page, stored, query))
-    response = make_response(
-        render_template("cached.html", page=text.page, copy=stored, content=content, query=query)
-    )
+    response = make_response(render_template("cached.html", page=text.page, copy=stored, content=content, query=query))
     response.headers["Content-Security-Policy"] = SANDBOX
     response.headers["X-Robots-Tag"] = "noindex"
     return response

@@ -36,9 +36,7 @@ def frame() -> Response:
     if not found.total or found.corrected or found.relaxed:  # the last word may be only half typed
         unfinished = answer(question.but(q=f"{question.q.rstrip()}*", correct=False), logged=False)
         found = unfinished if unfinished.total and not unfinished.relaxed else found
-    response = make_response(
-        render_template("embed.html", answer=found, question=question, ticket=tickets(found.text))
-    )
+    response = make_response(render_template("embed.html", answer=found, question=question, ticket=tickets(found.text)))
     response.headers["Content-Security-Policy"] = POLICY
     return response
 

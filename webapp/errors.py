@@ -35,8 +35,4 @@ def refuse(error: SilklineError) -> Response:
     if "too_many" in error.kind or "maxClauseCount" in str(error):
         return show(BadRequest("q: the query is too complex; use fewer words"))
     logger.warning("%s", error)  # its address is no business of a visitor's
-    return show(
-        ServiceUnavailable(
-            "The search engine is not answering. Please try again in a moment.", retry_after=10
-        )
-    )
+    return show(ServiceUnavailable("The search engine is not answering. Please try again in a moment.", retry_after=10))

@@ -11,9 +11,7 @@ def _object(**properties: str | Schema) -> Schema:
     """A type's name stands for its schema; with a closing `?` it may be null."""
 
     def schema(kind: str | Schema) -> Schema:
-        return (
-            kind if isinstance(kind, dict) else {"type": [kind[:-1], "null"] if kind.endswith("?") else kind}
-        )
+        return kind if isinstance(kind, dict) else {"type": [kind[:-1], "null"] if kind.endswith("?") else kind}
 
     return {"type": "object", "properties": {name: schema(kind) for name, kind in properties.items()}}
 
@@ -62,20 +60,16 @@ _ERRORS = {
 
 def _operation(summary: str, content: Schema | None, parameters: list[Schema], **more: Any) -> Schema:
     responses = {
-        status: {"description": text, "content": _json(_object(error="string"))}
-        for status, text in _ERRORS.items()
+        status: {"description": text, "content": _json(_object(error="string"))} for status, text in _ERRORS.items()
     }
-    success = (
-        {"200": {"description": "OK", "content": content}} if content else {"204": {"description": "Done"}}
-    )
+    success = {"200": {"description": "OK", "content": content}} if content else {"204": {"description": "Done"}}
     return {"summary": summary, "parameters": parameters, "responses": success | responses, **more}
 
 
 def description(server: str) -> Schema:
     fields = Question.model_json_schema()["properties"]
     asked = {
-        name: {"name": name, "in": "query", "description": s["description"], "schema": s}
-        for name, s in fields.items()
+        name: {"name": name, "in": "query", "description": s["description"], "schema": s} for name, s in fields.items()
     }
     every = list(asked.values())
     with_tickets = {
@@ -84,14 +78,10 @@ def description(server: str) -> Schema:
         "description": "Add tickets for /api/click.",
         "schema": {"type": "boolean"},
     }
-    documents = _json({"oneOf": [_DOCUMENT, _list(_DOCUMENT)]}) | {"application/x-ndjson": {}, "text/csv": {}}
+    documents: Schema = _json({"oneOf": [_DOCUMENT, _list(_DOCUMENT)]}) | {"application/x-ndjson": {}, "text/csv": {}}
     writing: Schema = {"requestBody": {"content": documents}, "security": [{"token": []}]}
     click = {
-        "content": {
-            "application/x-www-form-urlencoded": {
-                "schema": _object(q="string", url="string", ticket="string")
-            }
-        }
+        "content": {"application/x-www-form-urlencoded": {"schema": _object(q="string", url="string", ticket="string")}}
     }
     topic = _object(label="string", count="integer", urls=_list("string"))
     suggestions = _object(query="string", suggestions=_list("string"))
@@ -104,15 +94,9 @@ def description(server: str) -> Schema:
         "paths": {
             "/api/search": {"get": _operation("Search", _json(_ANSWER), [*every, with_tickets])},
             "/api/search.atom": {"get": _operation("Search, as a feed", {"application/atom+xml": {}}, every)},
-            "/api/suggest": {
-                "get": _operation("Complete a query", _json(suggestions), [asked["q"], asked["site"]])
-            },
-            "/api/topics": {
-                "get": _operation("Group the top results", _json(_object(topics=_list(topic))), every)
-            },
-            "/api/directory": {
-                "get": _operation("Browse the directory", _json(_BRANCH), [asked["category"]])
-            },
+            "/api/suggest": {"get": _operation("Complete a query", _json(suggestions), [asked["q"], asked["site"]])},
+            "/api/topics": {"get": _operation("Group the top results", _json(_object(topics=_list(topic))), every)},
+            "/api/directory": {"get": _operation("Browse the directory", _json(_BRANCH), [asked["category"]])},
             "/api/click": {"post": _operation("Report a click", None, [], requestBody=click)},
             "/api/documents": {
                 "post": _operation("Add or replace documents", _json(_IMPORTED), [], **writing),

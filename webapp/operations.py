@@ -62,14 +62,10 @@ class _Figures(Collector):
             for row in sites:
                 family.add_metric([row.url], getattr(row, field))
             yield family
-        yield GaugeMetricFamily(
-            "silkline_crawling", "Whether a crawl is under way", corpus.is_being_crawled()
-        )
+        yield GaugeMetricFamily("silkline_crawling", "Whether a crawl is under way", corpus.is_being_crawled())
         count, percentiles = store.visits.timings(time.time() - WINDOW_SECONDS)
         yield GaugeMetricFamily("silkline_recent_searches", "Searches in the last five minutes", count)
-        seconds = GaugeMetricFamily(
-            "silkline_recent_search_seconds", "How long they took", labels=["percentile"]
-        )
+        seconds = GaugeMetricFamily("silkline_recent_search_seconds", "How long they took", labels=["percentile"])
         for percentile, value in percentiles.items():
             seconds.add_metric([percentile], float("nan") if value is None else float(value))
         yield seconds

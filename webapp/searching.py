@@ -16,9 +16,7 @@ from webapp.services import services
 
 def answer(question: Question, logged: bool = True) -> Answer:
     shared = services()
-    found = search(
-        visitor.corpus(), question, None if FEDERATED_HEADER in request.headers else shared.federation
-    )
+    found = search(visitor.corpus(), question, None if FEDERATED_HEADER in request.headers else shared.federation)
     if logged and question.page == 1 and (key := trail_key(question.q)):
         shared.log_search(Search(key, 0 if found.relaxed else found.total, found.seconds, time.time()))
     return found

@@ -35,9 +35,7 @@ class BehindProxies:
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         self._services.reload_settings()
         settings = self._services.settings
-        trusted = visitor.is_among(
-            environ.get("REMOTE_ADDR"), (*settings.web.proxies, *settings.sign_on.proxies)
-        )
+        trusted = visitor.is_among(environ.get("REMOTE_ADDR"), (*settings.web.proxies, *settings.sign_on.proxies))
         return (self._forwarded if trusted else self._app)(environ, start_response)
 
 
@@ -63,9 +61,7 @@ def limit_rate() -> None:
     g.started = time.perf_counter()
     chosen, client, now = services().settings.web.requests_per_minute, visitor.client(), time.time()
     # Behind a local proxy that nobody has configured, every visitor has the loopback address.
-    if request.endpoint in ("static", "operations.health") or (
-        chosen is None and client.startswith(_LOOPBACK)
-    ):
+    if request.endpoint in ("static", "operations.health") or (chosen is None and client.startswith(_LOOPBACK)):
         return
     limit = chosen or REQUESTS_PER_MINUTE
     if not current_app.extensions["rate limit"].allows(client, limit, now):

@@ -51,15 +51,11 @@ class Services:
                 return
             self._file_version = version
             try:
-                new = load_settings(
-                    {**os.environ, "SILKLINE_HOME": str(old.home), "SILKLINE_CONFIG": str(old.file)}
-                )
+                new = load_settings({**os.environ, "SILKLINE_HOME": str(old.home), "SILKLINE_CONFIG": str(old.file)})
             except SilklineError as error:
                 logger.warning("%s. The earlier settings stay in force.", error)
                 return
-            self.store.settings = new.model_copy(
-                update={"elasticsearch": old.elasticsearch, "index": old.index}
-            )
+            self.store.settings = new.model_copy(update={"elasticsearch": old.elasticsearch, "index": old.index})
             self.library.forget_snapshot()
 
     def log_search(self, search: Search) -> None:

@@ -28,7 +28,8 @@ def surroundings() -> dict[str, Any]:
 def search_url(question: Question, endpoint: str = "pages.results", **changes: Any) -> str:
     """The same search with something changed, from its first page."""
     values = question.but(**{"page": 1, **changes}).model_dump(exclude_defaults=True, exclude={"per_site"})
-    return url_for(endpoint, **{name: "false" if value is False else value for name, value in values.items()})
+    spelt: dict[str, Any] = {name: "false" if value is False else value for name, value in values.items()}
+    return url_for(endpoint, **spelt)
 
 
 @blueprint.app_template_global()
@@ -48,9 +49,7 @@ def readable(url: str) -> str:
         return "Document"
     crumbs = [unquote(part) for part in path_of(url).split("/") if part and part != "index.html"]
     shown = crumbs if len(crumbs) <= _CRUMBS else [crumbs[0], "…", *crumbs[-2:]]
-    return " › ".join(
-        (host_of(url).removeprefix("www."), *("".join(filter(str.isprintable, c)) for c in shown))
-    )
+    return " › ".join((host_of(url).removeprefix("www."), *("".join(filter(str.isprintable, c)) for c in shown)))
 
 
 @blueprint.app_template_filter()

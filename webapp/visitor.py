@@ -56,8 +56,7 @@ def corpus() -> Corpus:
 def question(**defaults: object) -> Question:
     """An empty parameter, as a form sends for a field left alone, is one that was not given."""
     return ask(
-        **defaults
-        | {name: value for name, value in request.args.items() if value and name in Question.model_fields}
+        **defaults | {name: value for name, value in request.args.items() if value and name in Question.model_fields}
     )
 
 
@@ -65,9 +64,7 @@ def _by_token() -> Audience | None:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or (_is_from_sign_on_proxy() and not token.startswith("silk_")):
         return None
-    return token_audience(services().store, token.strip()) or abort(
-        401, "That token is unknown, or was revoked."
-    )
+    return token_audience(services().store, token.strip()) or abort(401, "That token is unknown, or was revoked.")
 
 
 def _is_from_sign_on_proxy() -> bool:

@@ -66,7 +66,7 @@ class PolitenessMiddleware:
         crawl_of(self._crawler).hosts.end_turn(host_of(request.url), took)
 
     def _retry(self, request: Request) -> Request | None:
+        if request.method != "GET":
+            return None
         tries = request.meta.get("retry_times", 0)
-        return (
-            request.replace(meta=request.meta | {"retry_times": tries + 1}) if tries < self._retries else None
-        )
+        return request.replace(meta=request.meta | {"retry_times": tries + 1}) if tries < self._retries else None

@@ -6,7 +6,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler.crawl import crawl_of
-from crawler.origins import DISALLOWED, PREPARING
+from crawler.fetching import PREPARING
+from crawler.origins import DISALLOWED
 from crawler.outcomes import Interrupted, Listed
 from indexing.content.listings import Entry
 from indexing.records.site import Site

@@ -13,7 +13,8 @@ from indexing.content.extract import read_listed
 from indexing.content.template import SAMPLE_PAGES
 from indexing.jobs.extraction import extract_safely, learn, recipe_for
 from indexing.records.page import Copy
-from indexing.records.site import Recipe, Site
+from indexing.records.recipe import Recipe
+from indexing.records.site import Site
 from indexing.records.url_state import Status
 from indexing.urls import origin
 from indexing.workers import WorkerFailed
@@ -24,7 +25,6 @@ class ExtractPipeline:
         self._crawler = crawler
         self._most_hops = crawler.settings.getint("REDIRECT_MAX_TIMES")
         self._recipes: dict[str, tuple[Site, Recipe]] = {}
-        self._learning: dict[str, asyncio.Task[Site]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -57,14 +57,14 @@ class ExtractPipeline:
         verdict = judge_page(visit.state, page, error_page, self._most_hops)
         visit.outcome = verdict or Read(copy, page)
         if verdict is None or page.noindex:
-            visit.follow = page.follow
+            visit.follow = tuple(url for url in page.follow if url not in page.sign_outs)
 
     async def _recipe(self, crawl: Crawl, site: Site) -> Recipe:
         """Once enough pages of a new site are stored, the others wait a moment for its template."""
         if site.template.sampled < SAMPLE_PAGES // 2 and crawl.report.added[site.id] >= SAMPLE_PAGES:
-            if site.id not in self._learning:
-                self._learning[site.id] = asyncio.create_task(learn(crawl.store, crawl.workers, site))
-            template = (await self._learning[site.id]).template
+            if site.id not in crawl.learned:
+                crawl.learned[site.id] = asyncio.create_task(learn(crawl.store, crawl.workers, site))
+            template = (await crawl.learned[site.id]).template
             if template != site.template:
                 crawl.adopt(site := replace(crawl.sites.get(site.id) or site, template=template))
         if site.id not in self._recipes or self._recipes[site.id][0] is not site:
@@ -74,6 +74,4 @@ class ExtractPipeline:
 
 async def _read_listing(crawl: Crawl, copy: Copy) -> Listed | Verdict:
     entries = await crawl.workers.run(read_listed, copy)
-    return (
-        Verdict(Status.UNSUPPORTED, f"it {entries}") if isinstance(entries, str) else Listed(tuple(entries))
-    )
+    return Verdict(Status.UNSUPPORTED, f"it {entries}") if isinstance(entries, str) else Listed(tuple(entries))

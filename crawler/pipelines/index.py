@@ -42,9 +42,7 @@ class IndexPipeline:
             self._batch, self._stored = [], asyncio.Event()
             try:
                 crawl.raise_any_error()
-                await asyncio.to_thread(
-                    commit, crawl, [v for v in batch if not isinstance(v.outcome, Deferred | Body)]
-                )
+                await asyncio.to_thread(commit, crawl, [v for v in batch if not isinstance(v.outcome, Deferred | Body)])
             except Exception as error:
                 crawl.fail(error)
                 for visit in batch:

@@ -24,9 +24,7 @@ def is_never_text(url: str) -> bool:
     return "?" not in url and ":" not in name and _NEVER_TEXT.search(name) is not None
 
 
-def judge_status(
-    state: UrlState, status: int, location: str, most_hops: int
-) -> Verdict | Failure | NotModified | None:
+def judge_status(state: UrlState, status: int, location: str, most_hops: int) -> Verdict | Failure | NotModified | None:
     """None where there is a body to read."""
     if status in (200, 203):
         return None
@@ -49,9 +47,7 @@ def redirect(state: UrlState, target: str | None, most_hops: int) -> Verdict | F
     return Verdict(Status.REDIRECT, "redirect", target=target)
 
 
-def judge_page(
-    state: UrlState, page: Extraction, error_page: str, most_hops: int
-) -> Verdict | Failure | None:
+def judge_page(state: UrlState, page: Extraction, error_page: str, most_hops: int) -> Verdict | Failure | None:
     """None where the page is to be indexed."""
     if page.refresh and page.refresh != state.url:
         return redirect(state, page.refresh, most_hops)
@@ -61,9 +57,7 @@ def judge_page(
         return Verdict(Status.GONE, "soft 404", "it says that the page was not found")
     # Some servers answer every unknown address with their home page.
     if error_page and page.likeness == error_page and state.depth > 0 and not page.page.is_home:
-        return Verdict(
-            Status.GONE, "soft 404", "the site gives the same answer for an address that cannot exist"
-        )
+        return Verdict(Status.GONE, "soft 404", "the site gives the same answer for an address that cannot exist")
     return None
 
 

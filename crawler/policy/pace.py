@@ -57,9 +57,7 @@ class Pace:
 def retry_after(header: str, now: float) -> float:
     """The seconds that a Retry-After header asks for."""
     try:
-        seconds = (
-            float(header) if header.strip().isdigit() else parsedate_to_datetime(header).timestamp() - now
-        )
+        seconds = float(header) if header.strip().isdigit() else parsedate_to_datetime(header).timestamp() - now
     except (ValueError, OverflowError):
         return 0.0
     return min(max(seconds, 0.0), MAX_RETRY_AFTER)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -15,13 +14,15 @@ from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure as TwistedFailure
 
 from config.errors import SilklineError
+from config.logs import logs_are_json, say
 from crawler import ending, visits
 from crawler.crawl import Crawl
 from crawler.outcomes import Deferred, Interrupted, Outcome, Visit
 from crawler.progress import show_progress
 from crawler.rendering import Renderer
-from indexing.jobs.settle import settle
-from indexing.jobs.sites import apply_rules, sync_sites
+from crawler.report import Result
+from indexing.jobs.rules import apply_rules
+from indexing.jobs.sites import sync_sites
 from indexing.records.site import Site
 from indexing.records.url_state import Due, UrlState
 from indexing.store.store import Store
@@ -36,9 +37,7 @@ class FrontierSpider(scrapy.Spider):
     listed_only = False
     crawl: Crawl
 
-    def __init__(
-        self, url: str | list[str] = "", force: object = False, max_pages: Any = None, **rest: Any
-    ) -> None:
+    def __init__(self, url: str | list[str] = "", force: object = False, max_pages: Any = None, **rest: Any) -> None:
         super().__init__(**rest)
         self.urls = url.split() if isinstance(url, str) else url
         self._force = str(force).lower() in ("1", "true", "yes")
@@ -57,7 +56,7 @@ class FrontierSpider(scrapy.Spider):
             for _ in range(SETTLING_ROUNDS):
                 async for state in crawl.frontier.states():
                     yield self._begin(state)
-                settled = await asyncio.to_thread(settle, crawl.store, crawl.due.sites)
+                settled = await asyncio.to_thread(ending.settle_alone, crawl)
                 crawl.report.settled(settled)
                 if not settled.woken:
                     break
@@ -75,7 +74,7 @@ class FrontierSpider(scrapy.Spider):
         sync_sites(store)
         chosen = self.choose_sites(store)
         sites = store.sites()
-        for site in sites:
+        for site in sites.crawled():
             apply_rules(store, sites, site)
         # Sites with the same folder, or one inside another's, own URLs that the named site links to.
         ids = {site.id for site in chosen}
@@ -86,6 +85,7 @@ class FrontierSpider(scrapy.Spider):
         forced = ids if self._force else ids - store.pages.per_site().keys() if self.by_hand else set()
         due = Due(time.time(), tuple(ids), tuple(forced), self.by_hand, self.listed_only)
         crawl = Crawl(self.crawler, store, due, int(self._max_pages) if self._max_pages else None)
+        crawl.report.notes += [f"{site.url} is paused; resume it in /admin." for site in chosen if site.paused]
         crawl.discovery.seed(crawl.chosen_sites())
         crawl.discovery.fill_budgets(crawl.chosen_sites())
         return crawl
@@ -107,7 +107,7 @@ class FrontierSpider(scrapy.Spider):
                 return again
             if request.meta.get("render"):
                 response = await self._renderer.render(response)
-            return self._arrived(visits.visit_of(response, request.meta["state"], hops))
+            return self._arrived(visits.visit_of(self.crawl, response, request.meta["state"], hops))
         except Exception as error:
             return self._ended_early(request, error)
 
@@ -144,13 +144,16 @@ class FrontierSpider(scrapy.Spider):
                 self._progress.cancel()
                 with suppress(asyncio.CancelledError):
                     await self._progress
-            to_stdout = self.settings.getbool("SILKLINE_SUMMARY_TO_STDOUT")
-            print(*crawl.report.lines(), sep="\n", file=sys.stdout if to_stdout else sys.stderr, flush=True)
+            summary = "\n".join(crawl.report.lines())
+            if self.settings.getbool("SILKLINE_SUMMARY_TO_STDOUT") and not logs_are_json():
+                print(summary, flush=True)
+            else:
+                say(summary, **{result.value: crawl.report.total(result) for result in Result})
             problems = crawl.report.problems
             if reason == "shutdown" or self._error:
                 problems.append("Nothing is lost: the same command goes on from here.")
         for problem in filter(None, (self._error, *problems)):
-            print(problem, file=sys.stderr)
+            say(problem)
         if self._error or problems:
             self.crawler.stats.set_value("finish_reason_error", True)
 

@@ -116,9 +116,7 @@ class _Elements:
         self._roles = [(node, role) for node in self.attributed if (role := node.attrs.get("role"))]
 
     def named(self, *tags: str, roles: tuple[str, ...] = ()) -> list[LexborNode]:
-        found = (
-            [node for node, role in self._roles if role in roles and node.tag not in tags] if roles else []
-        )
+        found = [node for node, role in self._roles if role in roles and node.tag not in tags] if roles else []
         for tag in tags:
             found += self._by_tag.get(tag, ())
         return found

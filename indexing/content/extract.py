@@ -14,7 +14,7 @@ from indexing.content.nesting import flattened
 from indexing.content.record import Extraction, record
 from indexing.content.template import Sample, block_key
 from indexing.records.page import Copy
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 
 __all__ = ["Extraction", "extract", "read_listed", "sample"]
 

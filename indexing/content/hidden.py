@@ -42,9 +42,7 @@ def _hides_itself(attributes: dict[str, str | None]) -> bool:
 def _hides(declarations: str) -> bool:
     if _HIDING.search(declarations):
         return True
-    stated = {
-        name[0].lower(): value.lower().replace(" ", "") for name, value in _COLOURS.findall(declarations)
-    }
+    stated = {name[0].lower(): value.lower().replace(" ", "") for name, value in _COLOURS.findall(declarations)}
     colours = {_SPELLINGS.get(value, value) for value in stated.values()}
     return len(stated) == 2 and len(colours) == 1 and colours.isdisjoint(_NO_COLOURS)
 

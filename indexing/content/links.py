@@ -1,5 +1,6 @@
 """The links of a page: which to follow, and which are votes."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -11,7 +12,14 @@ MAX_LINKS = 100_000
 MAX_TEXTS_PER_TARGET = 200
 MAX_LINK_TEXT = 120
 
+_SIGN_OUT = re.compile(r"(?i)\W*(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|abmelden|déconnexion|cerrar sesión)\W*")
 _resolve = lru_cache(maxsize=20_000)(normalize)
+
+
+def sign_outs(base: str, blocks: Iterable[Block]) -> frozenset[str]:
+    """The targets of links that say "Sign out", whatever their URLs look like."""
+    short = (link for block in blocks for link in block.links if len(link.text) < 40)
+    return frozenset(filter(None, (normalize(link.href, base) for link in short if _SIGN_OUT.fullmatch(link.text))))
 
 
 def read_links(

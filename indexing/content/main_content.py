@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from indexing.content.blocks import Block, Zone, tidy
 from indexing.content.template import block_key
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 
 MIN_ARTICLE_CHARACTERS = 500  # below this there is nothing for trafilatura to tell apart
 MAX_ARTICLE_MARKUP = 2_000_000  # above this it takes many seconds, and the page is no article
@@ -60,12 +60,7 @@ def _without_template(blocks: Sequence[Block], template: frozenset[str]) -> list
             elif block.zone is Zone.PLAIN or block.zone is Zone.CONTENT:
                 passed.append(position)
                 length = sum(len(blocks[each].text) for each in passed)
-                if (
-                    block.zone is Zone.CONTENT
-                    or block.is_heading
-                    or length > _MARGIN_CHARACTERS
-                    or len(passed) > 6
-                ):
+                if block.zone is Zone.CONTENT or block.is_heading or length > _MARGIN_CHARACTERS or len(passed) > 6:
                     break
     fresh = [position for position, is_repeated in enumerate(repeated) if not is_repeated]
     inner = [position for position in fresh if position not in margins]

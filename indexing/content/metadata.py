@@ -175,16 +175,12 @@ def whole_date(text: str) -> datetime | None:
     year_first = bool(re.match(r"\d{4}", text))
     try:
         one = dates.parse(text, default=datetime(1, 1, 1, tzinfo=UTC), tzinfos=_zone)
-        other = dates.parse(
-            text, default=datetime(2, 3, 2, tzinfo=UTC), tzinfos=_zone, dayfirst=not year_first
-        )
+        other = dates.parse(text, default=datetime(2, 3, 2, tzinfo=UTC), tzinfos=_zone, dayfirst=not year_first)
         moment = (one if one.tzinfo else one.replace(tzinfo=UTC)).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
     # The first of January 1970, and of the year 1, is what software writes for "no date".
-    return (
-        moment if one.date() == other.date() and one.year > 1500 and abs(moment.timestamp()) > 86400 else None
-    )
+    return moment if one.date() == other.date() and one.year > 1500 and abs(moment.timestamp()) > 86400 else None
 
 
 def _zone(_name: str | None, offset: int | None) -> int:

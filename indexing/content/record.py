@@ -12,14 +12,14 @@ from indexing.content.copies import unpack
 from indexing.content.document import MAX_TEXT_CHARACTERS
 from indexing.content.error_pages import says_not_found
 from indexing.content.language import languages
-from indexing.content.links import read_links
+from indexing.content.links import read_links, sign_outs
 from indexing.content.main_content import Split
 from indexing.content.metadata import Metadata, canonical_in_header, robots_directives
 from indexing.content.spam import demotion
 from indexing.content.symbols import symbols
 from indexing.content.template import without_site_name
 from indexing.records.page import Copy, Links, Page, Section
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 from indexing.urls import digest, file_name, folder_of, path_of
 
 MAX_TITLE = 300
@@ -33,6 +33,7 @@ class Extraction:
     page: Page
     links: Links
     follow: tuple[str, ...] = ()
+    sign_outs: frozenset[str] = frozenset()
     feeds: tuple[str, ...] = ()
     canonical: str | None = None
     canonical_is_home: bool = False
@@ -75,9 +76,7 @@ def record(
         rest=rest[:MAX_TEXT_CHARACTERS],
         description=metadata.description[:MAX_DESCRIPTION],
         sections=_sections(split.main),
-        terms="\n".join(
-            dict.fromkeys(tidy(t) for block in split.main if not block.is_code for t in block.terms)
-        ),
+        terms="\n".join(dict.fromkeys(tidy(t) for block in split.main if not block.is_code for t in block.terms)),
         symbols=symbols(f"{metadata.title}\n{visible}"),
         file_type=kind,
         language=language,
@@ -97,6 +96,7 @@ def record(
         page=replace(page, version=xxhash.xxh3_128_hexdigest(orjson.dumps((page, links), default=tuple))),
         links=links,
         follow=follow,
+        sign_outs=sign_outs(metadata.base, blocks) if recipe.signs_in else frozenset(),
         feeds=metadata.feeds,
         canonical=canonical,
         canonical_is_home=canonical is not None and _is_home(canonical, recipe.home),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from indexing.content.blocks import Block
-from indexing.records.site import Template
+from indexing.records.recipe import Template
 
 SAMPLE_PAGES = 32
 MIN_SAMPLE_PAGES = 3

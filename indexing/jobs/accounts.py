@@ -83,9 +83,7 @@ def sign_in(store: Store, name: str, password: str, client: str, now: float) -> 
     """An attempt is counted before it is checked, so that many at once cannot outrun the count."""
     name, signing = name.strip().casefold()[:100], secret(store).encode()
     subjects = {"pair": f"{name} {client}", "client": client, "name": name}
-    keys = {
-        hmac.new(signing, f"{k} {s}".encode(), "sha256").hexdigest()[:6] + k: k for k, s in subjects.items()
-    }
+    keys = {hmac.new(signing, f"{k} {s}".encode(), "sha256").hexdigest()[:6] + k: k for k, s in subjects.items()}
 
     def counted(key: str, known: Attempts | None, step: int) -> Attempts:
         fresh = known if known and now - known.since < THROTTLE_SECONDS else Attempts(key, 0, now)
@@ -101,9 +99,7 @@ def sign_in(store: Store, name: str, password: str, client: str, now: float) -> 
         return None
     if not check_password_hash(user.password_hash, password[:MAX_PASSWORD]):
         return None
-    store.attempts.change_many(
-        keys, lambda key, known: None if keys[key] == "pair" else counted(key, known, -1), False
-    )
+    store.attempts.change_many(keys, lambda key, known: None if keys[key] == "pair" else counted(key, known, -1), False)
     return user
 
 

@@ -70,13 +70,11 @@ def restore(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]
         counts = _verified(archive, path)
         if _holds_data(store) and not overwrite:
             raise SilklineError(
-                f"The prefix {store.settings.index} already holds data. Set another SILKLINE_INDEX, or pass --overwrite."
+                f"The prefix {store.settings.index} already holds data. Choose another, or pass --overwrite."
             )
         with store.leases().holding(REBUILD):
             store.ledger.refresh()
-            if any(
-                lease.name != REBUILD and lease.is_live(time.time()) for lease in store.lease_records.all()
-            ):
+            if any(lease.name != REBUILD and lease.is_live(time.time()) for lease in store.lease_records.all()):
                 raise SilklineError("A crawl is under way. Stop it before restoring.")
             _load(store, archive)
     return counts
@@ -94,9 +92,7 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 def _verified(archive: zipfile.ZipFile, path: Path) -> dict[str, int]:
     manifest = orjson.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
-        raise SilklineError(
-            f"{path} has format {manifest['format']}, from a newer Silkline than this one: upgrade"
-        )
+        raise SilklineError(f"{path} has format {manifest['format']}, from a newer Silkline than this one: upgrade")
     counts = {kind.value: sum(1 for _ in _records(archive, kind)) for kind in ORDER}  # which checks each CRC
     if counts != manifest["counts"]:
         raise ValueError

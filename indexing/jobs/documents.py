@@ -68,9 +68,7 @@ def read_documents(stream: BinaryIO, name: str, deleting: bool = False) -> Itera
         yield from ((n, _from_line(line, deleting)) for n, line in enumerate(lines, 1) if line.strip())
     else:
         keys = {*_ALIASES["id"], *_ALIASES["url"]}
-        for row in read_table(
-            lines, name, lambda columns: not keys.isdisjoint(columns), "an id or a url column"
-        ):
+        for row in read_table(lines, name, lambda columns: not keys.isdisjoint(columns), "an id or a url column"):
             yield row.line, BadDocument(row.problem) if row.problem else _checked(row.values, deleting)
 
 
@@ -151,27 +149,19 @@ def _html(given: Mapping[str, Any], others: Mapping[str, Any], name: str) -> str
     title, text, description, language, written = (
         _flat(given.get(field)) for field in ("title", "text", "description", "language", "published")
     )
-    extras = [
-        f"{field.replace('_', ' ')}: {flat}" for field, value in others.items() if (flat := _flat(value))
-    ]
+    extras = [f"{field.replace('_', ' ')}: {flat}" for field, value in others.items() if (flat := _flat(value))]
     markup = _flat(given.get("html"))
     if not (title or text or markup or description or extras):
         raise BadDocument("it has no title, text or other field to search")
     published = written and whole_date(written)
     if published is None:
-        raise BadDocument(
-            f"its date {written[:40]!r} is incomplete or can be read two ways: write it as 2024-05-17"
-        )
+        raise BadDocument(f"its date {written[:40]!r} is incomplete or can be read two ways: write it as 2024-05-17")
     meta = {"description": description, "date": published and published.isoformat()}
     head = "".join(f'<meta name="{key}" content="{escape(value)}">' for key, value in meta.items() if value)
     head += f"<title>{escape(title or name)}</title>" if title or not markup else ""
-    lines = "".join(
-        f"<p>{escape(line)}</p>" for line in (*(text or description).splitlines(), *extras) if line
-    )
+    lines = "".join(f"<p>{escape(line)}</p>" for line in (*(text or description).splitlines(), *extras) if line)
     opening = f'<html lang="{escape(language)}">' if language else ""
-    return f"<!doctype html>{opening}{head}{markup}" + (
-        f"<main>{lines}</main>" if lines and not markup else lines
-    )
+    return f"<!doctype html>{opening}{head}{markup}" + (f"<main>{lines}</main>" if lines and not markup else lines)
 
 
 def _flat(value: object) -> str:

@@ -10,7 +10,8 @@ from indexing.content.extract import Extraction, extract, sample
 from indexing.content.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
 from indexing.jobs.ingest import save_pages
 from indexing.records.page import Capture, Copy
-from indexing.records.site import Recipe, Site, Template
+from indexing.records.recipe import Recipe, Template
+from indexing.records.site import Site
 from indexing.store.store import Store
 from indexing.urls import digest, path_of
 from indexing.workers import WorkerFailed, Workers
@@ -26,7 +27,7 @@ def recipe_for(site: Site, provisional: bool = False) -> Recipe:
     selectors = (site.options.content_selector, site.options.ignore_selector)
     home = path_of(site.prefixes[0])
     learned = (*sorted(template.blocks), *template.title_affixes) if template else ("none",)
-    return Recipe(template, *selectors, home, digest(home, *selectors, *learned)[:16])
+    return Recipe(template, *selectors, home, digest(home, *selectors, *learned)[:16], site.signs_in)
 
 
 async def extract_safely(workers: Workers, copy: Copy, recipe: Recipe) -> Extraction | None:
@@ -55,9 +56,7 @@ async def learn(store: Store, workers: Workers, site: Site) -> Site:
     return replace(site, template=new)
 
 
-async def extract_copies(
-    store: Store, workers: Workers, urls: Iterable[str], recipe: Recipe
-) -> list[Capture]:
+async def extract_copies(store: Store, workers: Workers, urls: Iterable[str], recipe: Recipe) -> list[Capture]:
     copies = await asyncio.to_thread(lambda: list(store.copies.read(urls)))
     extractions = await asyncio.gather(*(extract_safely(workers, copy, recipe) for copy in copies))
     return [Capture(e.page, e.links, copy) for e, copy in zip(extractions, copies, strict=True) if e]

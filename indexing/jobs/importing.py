@@ -71,9 +71,7 @@ class _Import:
     async def _apply(self, batch: list[tuple[int, Document]]) -> None:
         store, result = self._store, self._result
         # An id's record says under which URL its document was last stored.
-        earlier = store.urls.by_url(
-            document.key for _, document in batch if document.key.startswith(IMPORTED)
-        )
+        earlier = store.urls.by_url(document.key for _, document in batch if document.key.startswith(IMPORTED))
         places = {key: state.found_on for key, state in earlier.items()}
         stored = store.pages.facts({*places.values(), *(document.url for _, document in batch)})
         captures: dict[str, Capture] = {}
@@ -98,9 +96,7 @@ class _Import:
                     due_at=None,
                 )
                 if document.key.startswith(IMPORTED) and earlier.get(document.key) != record:
-                    records.append(
-                        Write("index", store.urls.name, record.id, store.urls.adding(record).document)
-                    )
+                    records.append(Write("index", store.urls.name, record.id, store.urls.adding(record).document))
             elif document.key in places:
                 records.append(Write("delete", store.urls.name, digest(document.key)))
             if (
@@ -126,9 +122,7 @@ class _Import:
             Copy(document.url, site.id, "text/html; charset=utf-8", body, time.time()),
             recipe_for(site),
         )
-        read = (
-            await extract_safely(self._workers, copy, recipe) if document.is_markup else extract(copy, recipe)
-        )
+        read = await extract_safely(self._workers, copy, recipe) if document.is_markup else extract(copy, recipe)
         assert read is not None
         return Capture(read.page, read.links, copy)
 

@@ -14,9 +14,7 @@ TEXTS_PER_PAGE = 300
 
 
 class LinkGraph:
-    def __init__(
-        self, urls: Sequence[str], aliases: Mapping[str, str], trusted_sites: frozenset[str]
-    ) -> None:
+    def __init__(self, urls: Sequence[str], aliases: Mapping[str, str], trusted_sites: frozenset[str]) -> None:
         self._number = {url: number for number, url in enumerate(urls)}
         self._hosts = [host_of(url) for url in urls]
         self._trusted_sites = trusted_sites
@@ -24,9 +22,7 @@ class LinkGraph:
         self._sites: dict[int, set[str]] = defaultdict(set)
         self._foreign_votes: Counter[tuple[str, int]] = Counter()
         ends = {url: _end(url, aliases) for url in aliases}
-        self._target = self._number | {
-            url: self._number[end] for url, end in ends.items() if end in self._number
-        }
+        self._target = self._number | {url: self._number[end] for url, end in ends.items() if end in self._number}
 
     def read(self, pages: Iterable[Links]) -> Iterator[Votes]:
         for links in pages:
@@ -43,9 +39,7 @@ class LinkGraph:
     def anchors(self, page: int) -> tuple[str, ...]:
         counts = sorted(self._texts.get(page, {}).items(), key=lambda entry: (-entry[1], entry[0]))
         # A text counts once more each time its uses double, so one more link seldom rewrites the page.
-        repeats = (
-            (text, min(count.bit_length(), REPEATS_PER_TEXT)) for text, count in counts[:TEXTS_PER_PAGE]
-        )
+        repeats = ((text, min(count.bit_length(), REPEATS_PER_TEXT)) for text, count in counts[:TEXTS_PER_PAGE])
         return tuple(text for text, times in sorted(repeats) for _ in range(times))
 
     def anchor_sites(self, page: int) -> set[str]:

@@ -16,9 +16,7 @@ _BUCKET_SIZE = 24  # look-alikes beyond this share only boilerplate in that band
 _TITLES_PER_HEADING = 3  # above this a heading, such as "Overview", names no one page
 _VERSION = re.compile(r"\bv?\d+(?:\.\d+)+\w*")
 _TITLE_PARTS = re.compile(r" [-|–—·•] | \(")
-_COPY_WORDS = re.compile(
-    r"\b(?:print\w*(?:.friendly)?(?: view| version)?|mirror|copy|archived?|old|mobile)\b"
-)
+_COPY_WORDS = re.compile(r"\b(?:print\w*(?:.friendly)?(?: view| version)?|mirror|copy|archived?|old|mobile)\b")
 
 
 def clusters(pages: Iterable[Listed]) -> dict[str, str]:
@@ -33,9 +31,7 @@ def clusters(pages: Iterable[Listed]) -> dict[str, str]:
             # Copies are named alike, so the name is part of the key, and look-alikes seldom meet.
             keys = [hash((name, i, sketch[i : i + _BAND_BYTES])) for name in names for i in starts]
             rivals = {id(entry): entry for key in keys for entry in buckets.get(key, ())}.values()
-            leader = next(
-                (other for other, theirs in rivals if _similarity(sketch, theirs) >= SIMILARITY), page
-            )
+            leader = next((other for other, theirs in rivals if _similarity(sketch, theirs) >= SIMILARITY), page)
             by_hash[page.content_hash] = leader.content_hash
             if leader is page:
                 entry = (page, sketch)

@@ -45,9 +45,7 @@ async def _rebuild(store: Store, say: Callable[[str], None]) -> None:
         await workers.close()
 
 
-async def _replace(
-    store: Store, kind: Kind, old: Index, convert: Convert, say: Callable[[str], None]
-) -> None:
+async def _replace(store: Store, kind: Kind, old: Index, convert: Convert, say: Callable[[str], None]) -> None:
     new = Index(store.client, generations.begin(store, kind), is_alias=False)
     copied: dict[str, Revision] = {}
 
@@ -60,8 +58,7 @@ async def _replace(
         while ids := list(islice(remaining, BATCH)):
             documents = await convert(ids)
             writes = [
-                Write("index" if key in documents else "delete", new.name, key, documents.get(key))
-                for key in ids
+                Write("index" if key in documents else "delete", new.name, key, documents.get(key)) for key in ids
             ]
             if writing:
                 await writing
@@ -103,9 +100,7 @@ async def _extracted(store: Store, workers: Workers, ids: list[str]) -> dict[str
         if site := store.site_records.get(identifier):
             urls = [url for url, page in facts.items() if page.site == identifier]
             captures = await extract_copies(store, workers, urls, recipe_for(site))
-            changed = [
-                capture for capture in captures if capture.page.version != facts[capture.page.url].version
-            ]
+            changed = [capture for capture in captures if capture.page.version != facts[capture.page.url].version]
             store.links.write(store.links.saving(capture.links) for capture in changed)
             documents |= {digest(c.page.url): document(c.page, facts[c.page.url].signals) for c in captures}
     # A page whose copy is missing is carried over as it is, and not lost.

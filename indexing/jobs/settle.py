@@ -27,9 +27,7 @@ def settle(store: Store, sites: Iterable[str], confirmed: bool = False) -> Settl
     _fold_canonicals(store, list(store.urls.unsettled(sites)), settled)
     states = list(store.urls.unsettled(sites))
     _remove(store, [state for state in states if state.leaving], confirmed, settled)
-    store.site_records.change_many(
-        sites, lambda key, site: site and replace(site, held=settled.held.get(key, 0))
-    )
+    store.site_records.change_many(sites, lambda key, site: site and replace(site, held=settled.held.get(key, 0)))
     _wake_orphans(store, [s for s in states if s.status in (Status.DUPLICATE, Status.CANONICAL)], settled)
     return settled
 
@@ -51,24 +49,16 @@ def _remove(store: Store, leaving: list[UrlState], confirmed: bool, settled: Set
     if not leaving:
         return
     ends = store.urls.resolved(state.alias_of for state in leaving if state.alias_of)
-    heirs = {
-        s.url: end.url
-        for s in leaving
-        if (end := ends.get(s.alias_of or "")) and end.status is Status.INDEXED
-    }
+    heirs = {s.url: end.url for s in leaving if (end := ends.get(s.alias_of or "")) and end.status is Status.INDEXED}
     pages = store.pages.facts({*heirs.values(), *(state.url for state in leaving)})
     # A page that has moved stays until its new URL has been fetched.
     leaving = [s for s in leaving if _end_status(s, ends) is not Status.QUEUED]
     inheritances = Counter(heirs.values())
-    losses = [
-        s for s in leaving if s.url in pages and not _lives_on(s, heirs.get(s.url), pages, inheritances)
-    ]
+    losses = [s for s in leaving if s.url in pages and not _lives_on(s, heirs.get(s.url), pages, inheritances)]
     store.pages.refresh()
     sizes = store.pages.per_site()
     counts = Counter(state.site for state in losses)
-    emptied = {
-        s for s, n in counts.items() if n > HOLD_ABOVE_PAGES and n > HOLD_ABOVE_SHARE * sizes.get(s, 0)
-    }
+    emptied = {s for s, n in counts.items() if n > HOLD_ABOVE_PAGES and n > HOLD_ABOVE_SHARE * sizes.get(s, 0)}
     held = [] if confirmed else [s for s in losses if s.site in emptied or _is_detour(s, ends)]
     settled.held = Counter(state.site for state in held)
     kept = {state.url for state in held}
@@ -91,9 +81,7 @@ def _is_detour(state: UrlState, ends: Mapping[str, UrlState]) -> bool:
     return is_temporary and _end_status(state, ends) is not Status.GONE
 
 
-def _lives_on(
-    state: UrlState, heir: str | None, pages: Mapping[str, PageFacts], shared: Counter[str]
-) -> bool:
+def _lives_on(state: UrlState, heir: str | None, pages: Mapping[str, PageFacts], shared: Counter[str]) -> bool:
     """Whether the page has only moved. Many pages that now lead to one other page have not."""
     if heir is None or heir not in pages:
         return False

@@ -1,20 +1,18 @@
-"""Adding and removing sites, and keeping stored URLs in line with their rules."""
+"""What the operator does to sites."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from config.errors import SilklineError
 from config.sites import SiteOptions
 from indexing.jobs.rank import request_ranking
+from indexing.jobs.rules import apply_rules
 from indexing.records.site import Site, Sites, Source, configured, site_id
-from indexing.records.url_state import Status, UrlState
+from indexing.records.url_state import Status
 from indexing.store.index import all_of, term
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 from indexing.urls import host_of, origin
-
-EXCLUDED = "excluded by a rule"
-OUTSIDE = "outside the site"
 
 
 def check_privacy(store: Store, site: Site) -> None:
@@ -42,9 +40,7 @@ def sync_sites(store: Store) -> Sites:
 
     if not written and not dropped:
         return before
-    after = Sites(
-        (*before, *filter(None, store.site_records.change_many([*written, *dropped], apply).values()))
-    )
+    after = Sites((*before, *filter(None, store.site_records.change_many([*written, *dropped], apply).values())))
     if any((now := after.get(site.id)) and now.access != site.access for site in before):
         _unfold(store)
     return after
@@ -92,12 +88,6 @@ def keep_held(store: Store, site: str) -> int:
     store.urls.write(store.urls.changing(state, replace(state, **kept)) for state in held)  # type: ignore[arg-type]
     store.site_records.change(site, lambda latest: latest and replace(latest, held=0))
     return len(held)
-
-
-def would_drop(store: Store, site: Site) -> list[str]:
-    """The indexed pages that the site's rules, as given, keep out."""
-    indexed = store.urls.where(all_of(term("site", site.id), term("status", Status.INDEXED)))
-    return sorted(state.url for state in indexed if breach(site, state))
 
 
 def add_sites(store: Store, wanted: Iterable[SiteOptions]) -> list[Site]:
@@ -155,46 +145,3 @@ def sweep(store: Store) -> None:
 def _purge(store: Store, site: str) -> None:
     for index in (store.pages, store.links, store.copies, store.claims, store.urls):
         index.delete_where(term("site", site))
-
-
-def apply_rules(store: Store, sites: Sites, site: Site) -> None:
-    """After a change of rules, drop the pages now excluded and give everything else a fresh hearing."""
-    rules = sites.rules(site)
-    if site.applied_rules == rules:
-        return
-    if site.applied_rules or _shares_host(sites, site):
-        changes = list(_rejudged(store, sites, site))
-        dropped = [after.url for _, after in changes if after.status is Status.SKIPPED]
-        request_ranking(store)
-        store.remove_pages(dropped)
-        store.urls.write((store.urls.changing(before, after) for before, after in changes), refresh=True)
-    store.site_records.change(site.id, lambda latest: latest and replace(latest, applied_rules=rules))
-
-
-def breach(site: Site, state: UrlState) -> str:
-    """The rule of the site that a URL breaks. The start page is always visited, for its links."""
-    depth = site.options.depth
-    if state.is_listing or (state.depth == 0 and not state.listed):
-        return ""
-    if depth is not None and state.depth > depth:
-        return f"depth = {depth}"
-    return site.exclusion(state.url)
-
-
-def _shares_host(sites: Sites, site: Site) -> bool:
-    return any(other is not site for other in sites.on_host(host_of(site.url)))
-
-
-def _rejudged(store: Store, sites: Sites, site: Site) -> Iterator[tuple[UrlState, UrlState]]:
-    for host in {host_of(prefix) for prefix in site.prefixes}:
-        for state in store.urls.on_host(host):
-            owner = sites.get(state.site) if state.is_listing else sites.owner(state.url)
-            if site.id not in (state.site, owner and owner.id):
-                continue
-            if rule := breach(owner, state) if owner else site.url:
-                reason = EXCLUDED if owner else OUTSIDE
-                after = replace(state, status=Status.SKIPPED, reason=reason, detail=rule, due_at=None)
-                yield state, replace(after, leaving=False, alias_of=None)
-            elif owner:
-                status = Status.QUEUED if state.status is Status.SKIPPED else state.status
-                yield state, replace(state.woken(), site=owner.id, status=status)

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from config.credentials import ConfiguredSite
 from config.sites import SiteOptions
+from indexing.records.recipe import Template
 from indexing.urls import digest, folder_of, host_of, normalize, origin, path_of
 
 IMPORTED = "https://imported.invalid/"  # the addresses of documents that have none; the name is reserved
@@ -20,26 +21,6 @@ class Source(StrEnum):
     OPERATOR = "operator"
     DISCOVERED = "discovered"
     IMPORT = "import"  # holds the imported documents that share one set of groups
-
-
-@dataclass(frozen=True)
-class Template:
-    """What repeats across a site's pages."""
-
-    blocks: frozenset[str] = frozenset()
-    title_affixes: tuple[str, ...] = ()
-    sampled: int = 0
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """Everything besides its bytes that decides how a page is extracted."""
-
-    template: Template | None = None
-    content_selector: str = ""
-    ignore_selector: str = ""
-    home: str = ""
-    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -108,9 +89,7 @@ class Site:
 def configured(site: Site | None, entry: ConfiguredSite) -> Site:
     """The site as the configuration file has it. For a site that it names, the file wins."""
     site = site or Site(entry.stored())
-    return replace(
-        site, options=entry.stored(), source=Source.FILE, signs_in=site.signs_in or bool(entry.auth)
-    )
+    return replace(site, options=entry.stored(), source=Source.FILE, signs_in=site.signs_in or bool(entry.auth))
 
 
 def site_id(url: str) -> str:
@@ -172,4 +151,4 @@ class Sites:
             include={"include", "exclude", "depth", "max_pages", "follow_links", "discover_hosts", "render"}
         )
         neighbours = {p for mine in site.prefixes for p, _ in self._by_host[host_of(mine)]}
-        return digest(chosen, *sorted(neighbours))
+        return digest(chosen, str(site.signs_in), *sorted(neighbours))

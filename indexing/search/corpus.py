@@ -30,9 +30,7 @@ class Corpus:
         self.settings = library.store.settings
         self.snapshot = library.snapshot()
         self._hidden = [site for site in self.snapshot.sites if not audience.may_see(site)]
-        self.sites = (
-            Sites(filter(audience.may_see, self.snapshot.sites)) if self._hidden else self.snapshot.sites
-        )
+        self.sites = Sites(filter(audience.may_see, self.snapshot.sites)) if self._hidden else self.snapshot.sites
         self.hidden_sites = tuple(site.id for site in self._hidden)
         self._visible = all_of(terms("site", [site.id for site in self.sites]), but=self._not_yet_refiled())
 
@@ -55,22 +53,16 @@ class Corpus:
         """Read from columns alone: loading a long page's stored text costs more than finding it."""
         answer = self.search(query, stored_fields="_none_", docvalue_fields=_COLUMNS, **body)
         rows = ((hit["fields"], hit["_score"]) for hit in answer["hits"]["hits"])
-        return [
-            Hit(**{name: row[name][0] for name in _COLUMNS}, score=score or 0.0) for row, score in rows
-        ], answer
+        return [Hit(**{name: row[name][0] for name in _COLUMNS}, score=score or 0.0) for row, score in rows], answer
 
     def counts(self, queries: dict[str, Json]) -> dict[str, int]:
         if not queries:
             return {}
         answer = self.search({"match_all": {}}, size=0, aggs={"each": {"filters": {"filters": queries}}})
-        return {
-            name: bucket["doc_count"] for name, bucket in answer["aggregations"]["each"]["buckets"].items()
-        }
+        return {name: bucket["doc_count"] for name, bucket in answer["aggregations"]["each"]["buckets"].items()}
 
     def pages_per_site(self) -> dict[str, int]:
-        answer = self.search(
-            {"match_all": {}}, size=0, aggs={"sites": {"terms": {"field": "site", "size": 60_000}}}
-        )
+        answer = self.search({"match_all": {}}, size=0, aggs={"sites": {"terms": {"field": "site", "size": 60_000}}})
         return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["sites"]["buckets"]}
 
     def is_being_crawled(self) -> bool:

@@ -57,12 +57,11 @@ def browse(corpus: Corpus, name: str) -> Shelf | None:
         return Shelf(branch("", 2), [], [])
     if not sizes.get(f"/{name}"):
         return None
-    parents, key = [], name
+    parents: list[Branch] = []
+    key = name
     while key := entries[key].parent:
         parents.insert(0, branch(key, 0))
-    hits, _ = corpus.hits(
-        any_of(*entries[name].members), size=TOP_PAGES, sort=_BY_RANK, collapse={"field": "cluster"}
-    )
+    hits, _ = corpus.hits(any_of(*entries[name].members), size=TOP_PAGES, sort=_BY_RANK, collapse={"field": "cluster"})
     texts = corpus.texts(hits)
     return Shelf(branch(name, 2), parents, [texts[hit.url].page for hit in hits if hit.url in texts])
 
@@ -100,18 +99,14 @@ def _sections(corpus: Corpus) -> dict[str, _Entry]:
     homes = corpus.texts(corpus.hits(term("is_home", True), size=200)[0]).values()
     titles = {home.page.site: home.page.title for home in homes}
     entries: dict[str, _Entry] = {}
-    for row in corpus.search({"match_all": {}}, size=0, aggs={"sites": by_site})["aggregations"]["sites"][
-        "buckets"
-    ]:
+    for row in corpus.search({"match_all": {}}, size=0, aggs={"sites": by_site})["aggregations"]["sites"]["buckets"]:
         if (site := corpus.sites.get(row["key"])) is None:
             continue
         whole, root = term("site", site.id), path_of(site.prefixes[0])
-        entries.setdefault(
-            site.label, _Entry(site.options.description or titles.get(site.id, ""))
-        ).members.append(whole)
-        inner = [
-            f["key"] for f in row["folders"]["buckets"] if f["doc_count"] > 1 and f["key"].startswith(root)
-        ]
+        entries.setdefault(site.label, _Entry(site.options.description or titles.get(site.id, ""))).members.append(
+            whole
+        )
+        inner = [f["key"] for f in row["folders"]["buckets"] if f["doc_count"] > 1 and f["key"].startswith(root)]
         for folder in [folder for folder in inner if folder.count("/") == root.count("/") + 1][:MAX_SECTIONS]:
             name = f"{site.label}/{unquote(folder.removeprefix(root).rstrip('/'))}"
             entries.setdefault(name, _Entry("", site.label, [all_of(whole, term("folders", folder))]))

@@ -46,9 +46,7 @@ class Evaluation:
             for number, query in enumerate(self._grades)
         }
         totals = dict.fromkeys(measures, 0.0)
-        for metric in ir_measures.iter_calc(
-            measures, grades, {key: hits for key, hits in run.items() if hits}
-        ):
+        for metric in ir_measures.iter_calc(measures, grades, {key: hits for key, hits in run.items() if hits}):
             totals[metric.measure] += metric.value
         return Scores(*(totals[measure] / self.queries for measure in measures))
 

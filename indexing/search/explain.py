@@ -67,9 +67,7 @@ def explain(corpus: Corpus, url: str, query: str) -> Explanation:
     scored, _ = corpus.hits(plan.ranking.function_score(all_of(plan.matches, only)), size=1)
     if not scored:
         return Explanation(query, f"It does not match {reading}: {_failings(corpus, plan, only)}.")
-    place = next(
-        ((rank, hit) for rank, hit in enumerate(found.hits, 1) if hit.cluster == stored[0].cluster), None
-    )
+    place = next(((rank, hit) for rank, hit in enumerate(found.hits, 1) if hit.cluster == stored[0].cluster), None)
     standing = f"is number {place[0]} of {found.total:,}" if place else f"is not in the first {RANKS_READ:,}"
     if place and place[1].url != url:
         standing = f"is folded under its near-duplicate {place[1].url}, which {standing}"
@@ -89,9 +87,7 @@ def _parts(corpus: Corpus, plan: Plan, only: Json) -> list[Part]:
         functions.setdefault(signal, []).append(function)
     sums = {signal: score({"bool": {"filter": only, "should": group}}) for signal, group in clauses.items()}
     neutral = {"constant_score": {"filter": only}}
-    factors = {
-        s: score({"function_score": {"query": neutral, "functions": group}}) for s, group in functions.items()
-    }
+    factors = {s: score({"function_score": {"query": neutral, "functions": group}}) for s, group in functions.items()}
     return [
         *(Part(s, MEANINGS[s], sums[s], False) for s in sorted(sums, key=lambda s: -sums[s]) if sums[s]),
         *(Part(s, MEANINGS[s], value, True) for s, value in factors.items() if value != 1 or s == "pagerank"),
@@ -108,11 +104,7 @@ def _failings(corpus: Corpus, plan: Plan, only: Json) -> str:
 def _failing(node: Node) -> str:
     if isinstance(node, Excluded):
         return f"the query excludes {_written(node.node)}"
-    return (
-        f"it does not meet {_written(node)}"
-        if isinstance(node, Restriction)
-        else f"it lacks {_written(node)}"
-    )
+    return f"it does not meet {_written(node)}" if isinstance(node, Restriction) else f"it lacks {_written(node)}"
 
 
 def _written(node: Node) -> str:

@@ -32,9 +32,7 @@ def chosen_filters(corpus: Corpus, question: Question) -> Iterator[Json]:
 
 def aggregations(corpus: Corpus) -> Json:
     varied = corpus.snapshot.varied
-    wanted = {
-        name: {"terms": {"field": f, "size": MAX_CHOICES}} for name, f in _FIELDS.items() if f in varied
-    }
+    wanted = {name: {"terms": {"field": f, "size": MAX_CHOICES}} for name, f in _FIELDS.items() if f in varied}
     if "published" in varied:
         wanted["date"] = {"filters": {"filters": {period: _published_within(period) for period in PERIODS}}}
     return FOLDING | {name: aggregation | {"aggs": FOLDING} for name, aggregation in wanted.items()}

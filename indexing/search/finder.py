@@ -114,13 +114,9 @@ class Finder:
         wanted = question.start + question.size
         while len(kept) < wanted:
             full = [site for site, count in shown.items() if count == question.per_site]
-            rest = all_of(
-                plan.matches, but=[terms("site", full), terms("cluster", [hit.cluster for hit in kept])]
-            )
+            rest = all_of(plan.matches, but=[terms("site", full), terms("cluster", [hit.cluster for hit in kept])])
             window = max(_CAPPING_WINDOW, wanted - len(kept))
-            hits, _ = self._corpus.hits(
-                plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"}
-            )
+            hits, _ = self._corpus.hits(plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"})
             for hit in hits:
                 if shown[hit.site] < question.per_site:
                     shown[hit.site] += 1

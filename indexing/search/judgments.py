@@ -30,13 +30,9 @@ def _table(lines: list[str], name: str) -> Iterator[tuple[str, str, int]]:
         return all(set(columns) & set(names) for names in (_QUERY, _PAGE))
 
     for row in read_table(iter(lines), name, is_header, "the columns query and url"):
-        query, page, grade = (
-            next(filter(None, map(row.values.get, names)), "") for names in (_QUERY, _PAGE, _GRADE)
-        )
+        query, page, grade = (next(filter(None, map(row.values.get, names)), "") for names in (_QUERY, _PAGE, _GRADE))
         if row.problem or not query or not page:
-            raise SilklineError(
-                f"{name}, line {row.line}: {row.problem or 'it needs both a query and a url'}"
-            )
+            raise SilklineError(f"{name}, line {row.line}: {row.problem or 'it needs both a query and a url'}")
         if (whole := re.fullmatch(r"\+?(-?\d{1,2})(?:[.,]0{1,2})?", grade or "1")) is None:
             raise SilklineError(f"{name}, line {row.line}: the grade {grade!r} must be a small whole number")
         yield query, page, int(whole[1])
@@ -44,20 +40,14 @@ def _table(lines: list[str], name: str) -> Iterator[tuple[str, str, int]]:
 
 def _trec(lines: list[str], name: str, queries: bytes | None) -> Iterator[tuple[str, str, int]]:
     if queries is None and any(map(str.strip, lines)):
-        raise SilklineError(
-            f"{name} looks like TREC qrels, which hold no query text: name that file with --queries"
-        )
+        raise SilklineError(f"{name} looks like TREC qrels, which hold no query text: name that file with --queries")
     text = "".join(text_lines(io.BytesIO(queries or b"")))
     topics = re.findall(r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*([^<]+)", text, re.DOTALL)
-    texts = {
-        key: " ".join(words.split()) for key, words in topics or re.findall(r"(?m)^(\S+?)[\t ,:]+(.+)$", text)
-    }
+    texts = {key: " ".join(words.split()) for key, words in topics or re.findall(r"(?m)^(\S+?)[\t ,:]+(.+)$", text)}
     for number, line in enumerate(map(str.strip, lines), 1):
         match = _QREL.fullmatch(line)
         if match and match[1] in texts:
             yield texts[match[1]], match[2], int(match[3])
         elif match or (line and number > 1):  # the first line may be a header
-            cause = (
-                f"the file of queries has no query {match[1]}" if match else "it is not `query 0 page grade`"
-            )
+            cause = f"the file of queries has no query {match[1]}" if match else "it is not `query 0 page grade`"
             raise SilklineError(f"{name}, line {number}: {cause}")

@@ -49,9 +49,7 @@ class Library:
 
     def texts(self, versions: dict[str, str]) -> dict[str, Readable]:
         with self._texts_lock:
-            found = {
-                url: text for url, version in versions.items() if (text := self._texts.get((url, version)))
-            }
+            found = {url: text for url, version in versions.items() if (text := self._texts.get((url, version)))}
         for page in self.store.pages.shown(versions.keys() - found.keys()):
             found[page.url] = text = Readable(page)
             with self._texts_lock:
@@ -68,12 +66,8 @@ def _take_snapshot(store: Store) -> Snapshot:
     sites = {site.id: site for site in store.site_records.all(without="template")}
     # The file counts from the moment that it is saved, before any crawl has copied it to the engine.
     sites |= {site_id(entry.url): configured(sites.get(site_id(entry.url)), entry) for entry in settings.site}
-    kinds = {
-        name: {"terms": {"field": name, "size": 50}} for name in ("stemmer", "site", "file_type", "language")
-    }
-    found = store.pages.search(
-        {"size": 0, "aggs": kinds | {"published": {"value_count": {"field": "published"}}}}
-    )
+    kinds = {name: {"terms": {"field": name, "size": 50}} for name in ("stemmer", "site", "file_type", "language")}
+    found = store.pages.search({"size": 0, "aggs": kinds | {"published": {"value_count": {"field": "published"}}}})
     spread = found["aggregations"]
     varied = {name for name in kinds if len(spread[name]["buckets"]) > 1}
     categories = {category.name: category for category in (*store.categories.all(), *settings.category)}

@@ -29,6 +29,7 @@ LONG_QUERY = 5  # words; from here on it is a sentence or a pasted message
 MAX_PIECES = 8
 _OWN_TEXT = ("title", "body", "rest")
 _ADDRESS = re.compile(r"https?://\S+|(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost:\d+)/\S*", re.IGNORECASE)
+_ARABIC = re.compile("[\u0600-\u06ff]")
 _FILE_TYPES = {"htm": "html", "markdown": "md", "text": "txt", "doc": "docx", "xls": "xlsx", "ppt": "pptx"}
 
 
@@ -48,18 +49,10 @@ class Matcher:
         nodes = _without_stop_words(query)
         is_long = len(list(sought(query))) >= LONG_QUERY
         # In a pasted message the quoted name is the one part that no page will have.
-        free = [
-            n
-            for n in nodes
-            if isinstance(n, Word) or (is_long and isinstance(n, Phrase) and " " not in n.text)
-        ]
+        free = [n for n in nodes if isinstance(n, Word) or (is_long and isinstance(n, Phrase) and " " not in n.text)]
         fixed = [self.clause(node) for node in nodes if node not in free]
         sentence = any(len(pieces(n.text)) > 1 or (has_cjk(n.text) and len(n.text) > 3) for n in free)
-        if (
-            len(free) < 2
-            and not sentence
-            and not (free and any(isinstance(n, Phrase | Required) for n in nodes))
-        ):
+        if len(free) < 2 and not sentence and not (free and any(isinstance(n, Phrase | Required) for n in nodes)):
             return None
         if any(isinstance(node, Phrase | Required) for node in nodes if node not in free):
             return all_of(*fixed)
@@ -69,9 +62,7 @@ class Matcher:
         match node:
             case Word(text, synonyms):
                 found = [all_of(*map(self._word, pieces(text))), *map(self._word, synonyms)]
-                return (
-                    any_of(*found, terms("url", addresses(text))) if addresses(text) or synonyms else found[0]
-                )
+                return any_of(*found, terms("url", addresses(text))) if addresses(text) or synonyms else found[0]
             case Phrase(text):
                 return all_of(self._exactly(text, *_OWN_TEXT), *(term("symbols", s) for s in symbols(text)))
             case Prefix(text):
@@ -106,9 +97,10 @@ class Matcher:
         return self._exactly(node.text, "title", "body") if isinstance(node, Phrase) else self.clause(node)
 
     def _exactly(self, text: str, *parts: str) -> Json:
-        # Katakana and Hangul are cut up only by the analyzer for their own languages.
+        # Katakana and Hangul, and Arabic's joined particles, are cut only by their own language's analyzer.
         return _phrase(
-            text, self.fields.both(*parts) if has_cjk(text) else [f"exact.{part}" for part in parts]
+            text,
+            self.fields.both(*parts) if has_cjk(text) or _ARABIC.search(text) else [f"exact.{part}" for part in parts],
         )
 
     def _prefix(self, text: str) -> Json:
@@ -135,11 +127,7 @@ class Matcher:
             case Operator.BEFORE | Operator.AFTER:
                 moment = start_of(value)
                 bound = "lt" if restriction.operator is Operator.BEFORE else "gte"
-                return {
-                    "range": {
-                        "published": {bound: moment and moment.isoformat(), "format": "date_optional_time"}
-                    }
-                }
+                return {"range": {"published": {bound: moment and moment.isoformat(), "format": "date_optional_time"}}}
             case Operator.CATEGORY:
                 return self.in_category(value)
             case Operator.LINK:
@@ -185,7 +173,5 @@ def _phrase(text: str, fields: list[str]) -> Json:
 
 
 def _without_stop_words(query: AllOf) -> list[Node]:
-    kept = [
-        n for n in query.nodes if not (isinstance(n, Word) and n.text.lower().strip(".,?!") in STOP_WORDS)
-    ]
+    kept = [n for n in query.nodes if not (isinstance(n, Word) and n.text.lower().strip(".,?!") in STOP_WORDS)]
     return kept if any(sought(AllOf(tuple(kept)))) else list(query.nodes)

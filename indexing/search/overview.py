@@ -46,17 +46,11 @@ def overview(store: Store, refresh: bool = True) -> Overview:
     queued = store.urls.tally("site", all_of(term("status", Status.QUEUED), term("failures", 0)))
     failing = store.urls.tally("site", {"range": {"failures": {"gt": 0}}})
     sites = [
-        SiteOverview(
-            s.id, s.url, s.source, pages.get(s.id, 0), queued.get(s.id, 0), failing.get(s.id, 0), s.held
-        )
+        SiteOverview(s.id, s.url, s.source, pages.get(s.id, 0), queued.get(s.id, 0), failing.get(s.id, 0), s.held)
         for s in sorted(store.sites(), key=lambda site: site.url)
     ]
-    warnings = [
-        f"{s.held:,} removals are held. To make them: silkline site confirm {s.url}" for s in sites if s.held
-    ]
-    warnings += [
-        f"{rest.host} is being left alone: {rest.reason}" for rest in store.rests.all() if rest.until > now
-    ]
+    warnings = [f"{s.held:,} removals are held. To make them: silkline site confirm {s.url}" for s in sites if s.held]
+    warnings += [f"{rest.host} is being left alone: {rest.reason}" for rest in store.rests.all() if rest.until > now]
     return Overview(
         pages=sum(site.pages for site in sites),
         urls=store.urls.tally("status", all_of(but=[term("is_listing", True)])),
@@ -90,9 +84,7 @@ def site_report(store: Store, site: Site) -> SiteReport:
         pages=store.pages.count(own),
         passes=history.passes if history else (),
         top_pages=store.pages.highest_ranked(site.id, 15),
-        broken=[
-            (state, store.links.sources([state.url], 3)) for state in islice(store.urls.where(broken), SHOWN)
-        ],
+        broken=[(state, store.links.sources([state.url], 3)) for state in islice(store.urls.where(broken), SHOWN)],
         broken_count=store.urls.count(broken),
         held=list(islice(store.urls.where(all_of(own, term("leaving", True))), SHOWN)) if site.held else [],
     )

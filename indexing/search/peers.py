@@ -55,7 +55,7 @@ def _fetch(url: str, deadline: float) -> bytes:
         with _pool().request("GET", url, timeout=timeout, retries=False, preload_content=False) as reply:
             if reply.status != 200:
                 raise PeerFailed(f"answered HTTP {reply.status}")
-            while chunk := reply.read1(1 << 16, decode_content=True):  # type: ignore[attr-defined]
+            while chunk := reply.read1(1 << 16, decode_content=True):
                 if len(body := body + chunk) > MAX_REPLY_BYTES or time.monotonic() > deadline:
                     raise PeerFailed("answered at too great a length")
     except urllib3.exceptions.NewConnectionError:

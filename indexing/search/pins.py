@@ -17,9 +17,7 @@ def pinned(corpus: Corpus, query: str, today: date) -> list[Pinned]:
         return []
     asked = _stems(" ".join(node.text for node in sought(parse(query))))
     running = (pin for pin in corpus.snapshot.pins if pin.until is None or today <= pin.until)
-    matching = (
-        pin for pin in running if any(words and words <= asked for words in map(_stems, pin.keywords))
-    )
+    matching = (pin for pin in running if any(words and words <= asked for words in map(_stems, pin.keywords)))
     best: dict[str, Pin] = {}
     for pin in sorted(matching, key=lambda pin: -pin.bid):
         best.setdefault(normalize(pin.url) or pin.url, pin)

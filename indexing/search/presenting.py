@@ -47,9 +47,7 @@ def _grouped(results: list[Result], matches: dict[str, int], per_site: int) -> l
         replace(
             result,
             indented=before == result.page.site,
-            more_on_site=0
-            if after == result.page.site
-            else max(0, matches.get(result.page.site, 0) - per_site),
+            more_on_site=0 if after == result.page.site else max(0, matches.get(result.page.site, 0) - per_site),
         )
         for before, result, after in zip(sites, results, sites[2:], strict=False)
     ]
@@ -60,7 +58,5 @@ def _cluster_sizes(corpus: Corpus, found: Found) -> dict[str, int]:
     if not clusters:
         return {}
     sizes = {"terms": {"field": "cluster", "size": len(clusters), "execution_hint": "map"}}
-    answer = corpus.search(
-        all_of(found.plan.matches, terms("cluster", clusters)), size=0, aggs={"sizes": sizes}
-    )
+    answer = corpus.search(all_of(found.plan.matches, terms("cluster", clusters)), size=0, aggs={"sizes": sizes})
     return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["sizes"]["buckets"]}

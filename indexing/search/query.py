@@ -116,9 +116,7 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
         if len(units) <= room:
             yield token
         elif room > 0:
-            yield from _TOKEN.finditer(
-                token[0][: units[room - 1].end()] + '"' * (token["quoted"] is not None)
-            )
+            yield from _TOKEN.finditer(token[0][: units[room - 1].end()] + '"' * (token["quoted"] is not None))
 
 
 def _sequence(tokens: Iterator[re.Match[str]], depth: int) -> tuple[Node, ...]:

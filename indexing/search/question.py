@@ -21,22 +21,20 @@ class BadQuestion(SilklineError):
 class Question(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
 
-    q: str = Field("", max_length=MAX_QUERY_LENGTH, description="The query.")
-    page: int = Field(1, ge=1, le=MAX_RESULTS, description="The page of results, from 1.")
-    size: int = Field(10, ge=1, le=MAX_PAGE_SIZE, description="Results a page.")
-    sort: Literal["relevance", "date"] = Field("relevance", description="By date, the newest come first.")
-    site: str = Field("", max_length=500, description="Only this site, or this host and path.")
-    type: str = Field("", max_length=20, description="Only this file type, such as pdf.")
-    lang: str = Field("", max_length=20, description="Only this language, such as de.")
-    date: Literal["", "week", "month", "year"] = Field("", description="Only pages published this recently.")
-    category: str = Field("", max_length=500, description="Only this category of the directory.")
-    topic: str = Field("", max_length=200, description="Only this topic, from /api/topics.")
-    similar: str = Field("", max_length=64, description="The near-duplicates in this cluster, unfolded.")
-    per_site: int = Field(
-        0, ge=0, le=10, description="Where several sites match, the most results from each."
-    )
-    correct: bool = Field(True, description="Correct the spelling of words that no page has.")
-    federate: bool = Field(True, description="Also ask the peers.")
+    q: str = Field(default="", max_length=MAX_QUERY_LENGTH, description="The query.")
+    page: int = Field(default=1, ge=1, le=MAX_RESULTS, description="The page of results, from 1.")
+    size: int = Field(default=10, ge=1, le=MAX_PAGE_SIZE, description="Results a page.")
+    sort: Literal["relevance", "date"] = Field(default="relevance", description="By date, the newest come first.")
+    site: str = Field(default="", max_length=500, description="Only this site, or this host and path.")
+    type: str = Field(default="", max_length=20, description="Only this file type, such as pdf.")
+    lang: str = Field(default="", max_length=20, description="Only this language, such as de.")
+    date: Literal["", "week", "month", "year"] = Field(default="", description="Only pages published this recently.")
+    category: str = Field(default="", max_length=500, description="Only this category of the directory.")
+    topic: str = Field(default="", max_length=200, description="Only this topic, from /api/topics.")
+    similar: str = Field(default="", max_length=64, description="The near-duplicates in this cluster, unfolded.")
+    per_site: int = Field(default=0, ge=0, le=10, description="Where several sites match, the most results from each.")
+    correct: bool = Field(default=True, description="Correct the spelling of words that no page has.")
+    federate: bool = Field(default=True, description="Also ask the peers.")
 
     @model_validator(mode="after")
     def _check_depth(self) -> Self:

@@ -35,9 +35,7 @@ _PLACES = {
     "anchors": ((AS_TYPED, ANY, 1.0), (AS_TYPED, ALL, 1.0), (STEMS, ALL, 0.6), (STEMS, ANY, 0.3)),
     "rest": ((STEMS, ANY, 1.0),),
 }
-_PLACES_FOR_SENTENCE = {
-    name: ((STEMS, ANY, share),) for name, share in (("body", 1), ("title", 0.3), ("rest", 1))
-}
+_PLACES_FOR_SENTENCE = {name: ((STEMS, ANY, share),) for name, share in (("body", 1), ("title", 0.3), ("rest", 1))}
 
 
 @dataclass(frozen=True)
@@ -92,14 +90,10 @@ class Ranking:
         yield from self._match("fragments", ["fragments"], typed, IN_A_ROW)
         yield from self._term("name", "heading_keys", name_key(typed), HEADING_NAME)
         if len(words) > 1:
-            yield from self._match(
-                "proximity", self.fields.stemmed("body"), typed, IN_A_ROW | {"slop": PROXIMITY_SLOP}
-            )
+            yield from self._match("proximity", self.fields.stemmed("body"), typed, IN_A_ROW | {"slop": PROXIMITY_SLOP})
         for pair in pairwise(words) if len(words) > 2 else ():
             if STOP_WORDS.isdisjoint(map(str.lower, pair)):
-                yield from self._match(
-                    "proximity", ["exact.body", "exact.terms"], " ".join(pair), IN_A_ROW, 0.6
-                )
+                yield from self._match("proximity", ["exact.body", "exact.terms"], " ".join(pair), IN_A_ROW, 0.6)
 
     def _fields(self, place: str, form: str) -> list[str]:
         return self.fields.stemmed(place) if form == STEMS else [f"exact.{place}"]

@@ -59,9 +59,7 @@ class Result:
             "type": page.file_type,
             "language": page.language or None,
             "published": self.published and self.published.isoformat(),
-            "sections": [
-                {"title": s.heading or s.anchor, "url": link(page.url, s.anchor)} for s in self.sections
-            ],
+            "sections": [{"title": s.heading or s.anchor, "url": link(page.url, s.anchor)} for s in self.sections],
             "cached": self.is_cached,
             "cluster": self.cluster,
             "similar": self.similar,

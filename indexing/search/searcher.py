@@ -33,9 +33,7 @@ def search(corpus: Corpus, question: Question, federation: Federation | None = N
 def _local(corpus: Corpus, question: Question) -> Answer:
     members = None
     if question.topic:
-        members = next(
-            (topic.urls for topic in topics(corpus, question) if topic.label == question.topic), ()
-        )
+        members = next((topic.urls for topic in topics(corpus, question) if topic.label == question.topic), ())
     found = Finder(corpus).find(question, members)
     shares = [min(count, question.per_site) for count in found.capped_sites.values()]
     return Answer(

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from itertools import islice
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix as Prefixes
 
 from indexing.records.page import Page, Section
 from indexing.search.query import AllOf, Prefix, Word, sought
@@ -73,11 +74,7 @@ class Highlighter:
         self._runs: list[str] = []  # of scripts that do not space their words
         needles: dict[str, None] = {}
         wanted = list(sought(query))
-        texts = [
-            text
-            for node in wanted
-            for text in (node.text, *(node.synonyms if isinstance(node, Word) else ()))
-        ]
+        texts = [text for node in wanted for text in (node.text, *(node.synonyms if isinstance(node, Word) else ()))]
         self._phrase = fold(" ".join(node.text for node in wanted)).strip(".,?!()")
         self._symbols = any(_SYMBOL_TAIL.search(text) for text in texts)
         self._prefixes = tuple(fold(n.text).rpartition(".")[2] for n in wanted if isinstance(n, Prefix))
@@ -91,7 +88,7 @@ class Highlighter:
             self._wholes.add(fold(word))
             for part in [match[0] for match in parts(word)]:
                 self._stems.add(root := stem(part, language))
-                shared = commonprefix([root, fold(part)])
+                shared = root[: Prefixes.similarity(root, fold(part))]
                 needles[shared if len(shared) >= min(len(part), 3) else root] = None
         self._needles = list(needles)[:12]
 
@@ -138,9 +135,7 @@ class Highlighter:
             if first in heading and section.anchor and section.start and self._covers(heading)
         )
         chosen = [page.sections[best]] if anchor else []
-        return tuple({section.anchor: section for section in (*chosen, *islice(named, 6))}.values())[
-            :MAX_SECTIONS
-        ]
+        return tuple({section.anchor: section for section in (*chosen, *islice(named, 6))}.values())[:MAX_SECTIONS]
 
     def _elsewhere(self, page: Page) -> Marked:
         """The main content has no match: the title, the links to the page, or the rest of it has."""
@@ -215,9 +210,5 @@ def _word_starts(text: str, folded: str, needle: str) -> Iterator[int]:
     position, tries = -1, 0
     while needle and tries < 300 and (position := folded.find(needle, position + 1)) >= 0:
         tries += 1
-        if (
-            not (position and folded[position - 1].isalnum())
-            or text[position].isupper()
-            or needle >= "\u0590"
-        ):
+        if not (position and folded[position - 1].isalnum()) or text[position].isupper() or needle >= "\u0590":
             yield position

@@ -29,16 +29,12 @@ def corrected(corpus: Corpus, matcher: Matcher, text: str, query: AllOf) -> str 
     if not candidates:
         return None
     # The engine's suggestions come from every page, so each must be seen in one that this visitor may see.
-    settled = [
-        w for w in words if not set(WORD.findall(w.text)) & {*unknown} and w.text.lower() not in STOP_WORDS
-    ]
+    settled = [w for w in words if not set(WORD.findall(w.text)) & {*unknown} and w.text.lower() not in STOP_WORDS]
     context = [matcher.clause(word) for word in settled[:3]]
     probes = {}
     for number, (token, candidate) in enumerate(candidates):
         whole = next(word.text for word in words if token in WORD.findall(word.text))
-        probes[f"alone {number}"] = {
-            "multi_match": {"query": candidate, "fields": ["exact.body", "exact.title"]}
-        }
+        probes[f"alone {number}"] = {"multi_match": {"query": candidate, "fields": ["exact.body", "exact.title"]}}
         probes[f"together {number}"] = all_of(matcher.clause(Word(_swap(whole, token, candidate))), *context)
     counts = corpus.counts(probes)
     best: dict[str, tuple[float, str]] = {}
@@ -82,9 +78,7 @@ def _neighbours(corpus: Corpus, tokens: list[str]) -> list[tuple[str, str]]:
         token = tokens[int(name.split()[0])]
         for option in (option for entry in entries for option in entry["options"]):
             found[token][option["text"]] = _slips(token, option["text"]) - math.log(option["freq"]) / 10
-    return [
-        (t, word) for t, words in found.items() for word in sorted(words, key=words.__getitem__)[:_CANDIDATES]
-    ]
+    return [(t, word) for t, words in found.items() for word in sorted(words, key=words.__getitem__)[:_CANDIDATES]]
 
 
 def _slips(typed: str, meant: str) -> float:

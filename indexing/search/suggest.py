@@ -33,13 +33,9 @@ def suggestions(corpus: Corpus, question: Question) -> list[str]:
     ):
         return []
     *whole, last = words
-    starts = [
-        {"constant_score": {"filter": _begins(place, last), "boost": w}} for place, w in _PLACES.items()
-    ]
+    starts = [{"constant_score": {"filter": _begins(place, last), "boost": w}} for place, w in _PLACES.items()]
     context = [{"multi_match": {"query": word, "fields": ["exact.title", "exact.body"]}} for word in whole]
-    query = {
-        "bool": {"must": [any_of(*starts), *context], "filter": list(facets.chosen_filters(corpus, question))}
-    }
+    query = {"bool": {"must": [any_of(*starts), *context], "filter": list(facets.chosen_filters(corpus, question))}}
     by_rank = {"field_value_factor": {"field": "pagerank", "modifier": "ln2p", "missing": 1}}
     hits, _ = corpus.hits(
         {"function_score": {"query": query, "functions": [by_rank]}}, size=_PAGES_READ, track_total_hits=False
@@ -74,11 +70,7 @@ def _endings(text: Readable, start: str, before: str) -> Iterator[str]:
                 break
             word = WORD.match(original, position + len(before))
             if word and not (position and (folded[position - 1].isalnum() or folded[position - 1] == "_")):
-                yield (
-                    word[0]
-                    if word[0][1:] != word[0][1:].lower() and not word[0].isupper()
-                    else word[0].lower()
-                )
+                yield (word[0] if word[0][1:] != word[0][1:].lower() and not word[0].isupper() else word[0].lower())
 
 
 def _names(text: Readable, words: list[str]) -> Iterator[str]:

@@ -13,9 +13,7 @@ class Synonyms:
         self._others: dict[tuple[str, ...], list[str]] = {}
         for group in groups:
             for name in group:
-                self._others.setdefault(_key(name.split()), []).extend(
-                    other for other in group if other != name
-                )
+                self._others.setdefault(_key(name.split()), []).extend(other for other in group if other != name)
         self._longest = max(map(len, self._others), default=0)
 
     def expand(self, query: AllOf) -> AllOf:
@@ -26,9 +24,7 @@ class Synonyms:
                 words = [node for node in nodes[start:end] if isinstance(node, Word) and not node.synonyms]
                 others = self._others.get(_key(word.text for word in words))
                 if others and len(words) == end - start:
-                    nodes[start:end] = [
-                        replace(word, synonyms=tuple(others[:MAX_PER_WORD])) for word in words
-                    ]
+                    nodes[start:end] = [replace(word, synonyms=tuple(others[:MAX_PER_WORD])) for word in words]
                     break
         return AllOf(tuple(nodes))
 

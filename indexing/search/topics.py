@@ -51,9 +51,7 @@ def group(results: list[Result], asked: set[str]) -> list[Topic]:
                 spellings[key][phrase] += 1
                 titled[key] += is_title
     most = max(2, len(results) * 0.8)
-    candidates = [
-        key for key, urls in members.items() if 2 <= len(urls) <= most and not asked.issuperset(key)
-    ]
+    candidates = [key for key, urls in members.items() if 2 <= len(urls) <= most and not asked.issuperset(key)]
 
     # One word from running text is seldom what a page is about.
     candidates = [key for key in candidates if len(key) > 1 or titled[key] > 1]
@@ -61,22 +59,17 @@ def group(results: list[Result], asked: set[str]) -> list[Topic]:
     def worth(key: Key) -> float:
         """A phrase that qualifies the query, as "advisory lock" does "lock", tells its senses apart best."""
         qualifies = len(key) > 1 and not asked.isdisjoint(key)
-        return (
-            (1, 3, 3.2)[len(key) - 1]
-            * (1.6 if qualifies else 1)
-            * (1 + min(titled[key] / len(members[key]), 1))
-        )
+        return (1, 3, 3.2)[len(key) - 1] * (1.6 if qualifies else 1) * (1 + min(titled[key] / len(members[key]), 1))
 
-    chosen, covered, said = [], set[str](), set(asked)
+    chosen: list[Topic] = []
+    covered, said = set[str](), set(asked)
     while candidates and len(chosen) < MAX_TOPICS:
         key = max(candidates, key=lambda key: (len(members[key].keys() - covered) - 1) ** 0.7 * worth(key))
         label = max(spellings[key], key=lambda phrase: (spellings[key][phrase], phrase.islower()))
         chosen.append(Topic(label[0].upper() + label[1:] if label.islower() else label, tuple(members[key])))
         covered |= members[key].keys()
         said |= set(key)
-        candidates = [
-            k for k in candidates if len(members[k].keys() - covered) >= 2 and not said.issuperset(k)
-        ]
+        candidates = [k for k in candidates if len(members[k].keys() - covered) >= 2 and not said.issuperset(k)]
     return sorted(chosen, key=lambda topic: -len(topic.urls))
 
 

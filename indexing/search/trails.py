@@ -21,12 +21,8 @@ def strengths(clicks: Iterable[Click], now: float) -> dict[str, float]:
     weights: dict[str, list[float]] = defaultdict(list)
     for click in clicks:
         # About one visitor in n looks as far as result n, so a click there stands for n at the top.
-        weights[click.url].append(
-            min(click.position, MAX_POSITION_WEIGHT) * 0.5 ** ((now - click.at) / HALF_LIFE)
-        )
+        weights[click.url].append(min(click.position, MAX_POSITION_WEIGHT) * 0.5 ** ((now - click.at) / HALF_LIFE))
     # Without its strongest visitor, a trail that one person has laid is no trail.
     trails = {url: sum(laid) - max(laid) for url, laid in weights.items() if len(laid) > 1}
     total = sum(trails.values()) + DOUBT
-    return {
-        url: trails[url] / total for url in sorted(trails, key=trails.__getitem__)[-MAX_TRAILS_PER_QUERY:]
-    }
+    return {url: trails[url] / total for url in sorted(trails, key=trails.__getitem__)[-MAX_TRAILS_PER_QUERY:]}

@@ -1,5 +1,6 @@
 """Why a URL is, or is not, in the results: for any URL, known or not."""
 
+import time
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
@@ -55,13 +56,10 @@ class Why:
     def rows(self) -> list[tuple[str, str]]:
         """The facts that it has, labelled and cut to a readable length."""
         facts = {
-            name: value
-            for name, value in self.json().items()
-            if name not in _UNLISTED and value not in (None, [], "")
+            name: value for name, value in self.json().items() if name not in _UNLISTED and value not in (None, [], "")
         }
         return [
-            (_LABELS.get(name, name.replace("_", " ").capitalize()), _shown(value))
-            for name, value in facts.items()
+            (_LABELS.get(name, name.replace("_", " ").capitalize()), _shown(value)) for name, value in facts.items()
         ]
 
 
@@ -76,7 +74,7 @@ def why(store: Store, address: str) -> Why:
     url, sites = normalize(address) or address, store.sites()
     state, site, stored = _state(store, sites, url), sites.owner(url), store.pages.read(url)
     store.links.refresh()
-    answer = Why(url, stored is not None, "", site and site.url, linked_from=store.links.sources([url], 5))
+    answer = Why(url, stored is not None, "", site.url if site else None, linked_from=store.links.sources([url], 5))
     answer.robots = _robots(store, url)
     answer.reason = _reason(store, url, state, site) if stored is None else _searchable(state, site)
     if state:
@@ -91,9 +89,7 @@ def why(store: Store, address: str) -> Why:
         answer.pagerank, answer.demotion = signals.pagerank, page.demotion or None
         answer.link_text = list(dict.fromkeys(signals.anchors))[:20]
         if signals.has_copies:
-            answer.near_duplicates = [
-                other for other in store.pages.in_cluster(signals.cluster) if other != url
-            ]
+            answer.near_duplicates = [other for other in store.pages.in_cluster(signals.cluster) if other != url]
     return answer
 
 
@@ -147,7 +143,7 @@ def _reason(store: Store, url: str, state: UrlState | None, site: Site | None) -
         return f"It is excluded by the site's rule {rule}."
     if (line := _robots(store, url)) and line.startswith("disallowed"):
         return f"robots.txt keeps it out: {line}."
-    if rest := store.rests.get(host_of(url)):
+    if (rest := store.rests.get(host_of(url))) and rest.until > time.time():
         return f"Its host is being left alone until {_time(rest.until)}: {rest.reason}."
     if state:
         return "It is queued and has not been visited yet: a crawl is under way, was stopped, or met its page limit."
@@ -167,9 +163,7 @@ def _verdict(state: UrlState) -> str:
         case Status.INDEXED:
             return "Its page is missing from the index, and the next visit puts it back."
     detail = f" ({state.detail})" if state.detail else ""
-    opening = {Status.GONE: "The site answered", Status.REFUSED: "It is kept out"}.get(
-        state.status, "It was skipped"
-    )
+    opening = {Status.GONE: "The site answered", Status.REFUSED: "It is kept out"}.get(state.status, "It was skipped")
     return f"{opening}: {state.reason}{detail}."
 
 

@@ -35,9 +35,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     table, codes = _folding(), numpy.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
-    return (
-        numpy.where(codes < len(table), table.take(codes, mode="clip"), codes).tobytes().decode("utf-32-le")
-    )
+    return numpy.where(codes < len(table), table.take(codes, mode="clip"), codes).tobytes().decode("utf-32-le")
 
 
 @lru_cache(maxsize=50_000)

@@ -61,11 +61,9 @@ class Client(Elasticsearch):
 
     address = ""
     patience = 0.0
-    on_block: Callable[[str], bool] | None = (
-        None  # given an index that refuses writes: is it worth another try?
-    )
+    on_block: Callable[[str], bool] | None = None  # given an index that refuses writes: is it worth another try?
 
-    def perform_request(self, method: str, path: str, **options: Any) -> ApiResponse[Any]:  # type: ignore[override]
+    def perform_request(self, method: str, path: str, **options: Any) -> ApiResponse[Any]:
         pauses = self.pauses()
         while True:
             try:
@@ -100,9 +98,7 @@ class Client(Elasticsearch):
             reason = "its disk is full, so it takes no writes; free some space and run the command again"
         elif status == 401:
             reason = "check SILKLINE_ELASTICSEARCH_API_KEY, or SILKLINE_ELASTICSEARCH_USER and _PASSWORD"
-        message = (
-            f"The search engine at {self.address} answered {status}: {reason or kind or 'no reason given'}"
-        )
+        message = f"The search engine at {self.address} answered {status}: {reason or kind or 'no reason given'}"
         return EngineError(message, status, kind)
 
     def _unreachable(self, error: TransportError) -> EngineError:

@@ -26,5 +26,5 @@ class Copies(Index):
 
 
 def _read(source: Json) -> Copy:
-    values = {field.name: source[field.name] for field in fields(Copy)}
-    return Copy(**values | {"packed": b64decode(source["packed"])})
+    source["packed"] = b64decode(source["packed"])
+    return Copy(**{field.name: source[field.name] for field in fields(Copy)})

@@ -92,11 +92,7 @@ class Index:
                     passing = failure
                 else:
                     raise failure
-            if (
-                again
-                and not self._block_is_passing(again[0][0], passing)
-                and not self.client.wait(pauses, passing)
-            ):
+            if again and not self._block_is_passing(again[0][0], passing) and not self.client.wait(pauses, passing):
                 raise passing
             chunk = again
         return lost
@@ -166,9 +162,7 @@ class Index:
 
 
 def _stored(document: Json) -> Stored:
-    return Stored(
-        document["_id"], document.get("_source", {}), (document["_seq_no"], document["_primary_term"])
-    )
+    return Stored(document["_id"], document.get("_source", {}), (document["_seq_no"], document["_primary_term"]))
 
 
 def term(field: str, value: object) -> Json:

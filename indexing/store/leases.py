@@ -59,13 +59,16 @@ class Leases:
     def holds(self, name: str) -> bool:
         return self._expiries.get(name, 0) > time.time()
 
-    def take(self, names: Iterable[str]) -> set[str]:
-        """Return those that were free."""
-        now = time.time()
+    def take(self, names: Iterable[str], most: int | None = None) -> set[str]:
+        """Return those that were free, up to `most` of them."""
+        now, tried = time.time(), set[str]()
 
-        def claim(name: str, lease: Lease | None) -> Lease:
+        def claim(name: str, lease: Lease | None) -> Lease | None:
+            if most is not None and len(tried) >= most and name not in tried:
+                return lease
             if lease and lease.holder != self._mine.holder and lease.is_live(now):
                 return lease
+            tried.add(name)
             return replace(self._mine, name=name, expires=now + LEASE_SECONDS)
 
         with self._lock:
@@ -81,9 +84,7 @@ class Leases:
 
     def release(self, names: Iterable[str] | None = None) -> None:
         with self._lock:
-            held = [
-                name for name in list(self._expiries if names is None else names) if name in self._expiries
-            ]
+            held = [name for name in list(self._expiries if names is None else names) if name in self._expiries]
             for name in held:
                 del self._expiries[name]
             self._ledger.change_many(held, lambda _, lease: None if self._is_mine(lease) else lease, False)

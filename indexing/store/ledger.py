@@ -63,9 +63,7 @@ class Ledger(Generic[T]):
         revision = stored.revision if stored else None
         if record is None:
             return Write("delete", self._index.name, identifier, revision=revision)
-        return Write(
-            "index" if stored else "create", self._index.name, identifier, self._document(record), revision
-        )
+        return Write("index" if stored else "create", self._index.name, identifier, self._document(record), revision)
 
     def _id(self, name: str) -> str:
         return digest(self._kind, name)

@@ -27,6 +27,4 @@ class LinkIndex(Index):
 
 def _read(source: Json) -> Links:
     targets, texts = source["targets"], source["texts"]
-    return Links(
-        source["url"], source["site"], dict(zip(targets, texts, strict=False)), tuple(targets[len(texts) :])
-    )
+    return Links(source["url"], source["site"], dict(zip(targets, texts, strict=False)), tuple(targets[len(texts) :]))

@@ -83,9 +83,7 @@ class Pages(Index):
             yield Listed(**columns, revision=(hit["_seq_no"], hit["_primary_term"]))
 
     def urls(self, query: Json) -> Iterator[str]:
-        return (
-            hit["fields"]["url"][0] for hit in self.scan(query, 5000, _source=False, docvalue_fields=["url"])
-        )
+        return (hit["fields"]["url"][0] for hit in self.scan(query, 5000, _source=False, docvalue_fields=["url"]))
 
     def made_otherwise(self, site: str, recipe: str) -> Iterator[str]:
         return self.urls(all_of(term("site", site), term("file_type", "html"), but=[term("recipe", recipe)]))
@@ -133,9 +131,7 @@ def document(page: Page, signals: Signals) -> Json:
         "host": host_of(page.url),
         "domains": [host_of(page.url), *(".".join(labels[i:]) for i in range(len(labels)))],
         "place": path_of(page.url),
-        "folders": [
-            "/".join(folders[:depth]) + "/" for depth in range(2, min(len(folders), _FOLDER_DEPTH) + 1)
-        ],
+        "folders": ["/".join(folders[:depth]) + "/" for depth in range(2, min(len(folders), _FOLDER_DEPTH) + 1)],
         "path": " ".join((hostname if page.is_home else "", _EXTENSION.sub("", unquote(path_of(page.url))))),
         "fragments": [section.anchor for section in page.sections if section.heading and section.anchor],
         "title_key": name_key(page.title),

@@ -37,17 +37,13 @@ def _page_properties() -> Json:
     # A page's text is stored once, under its language, and copied to the fields that all languages share.
     stemmed = {
         code: {
-            "properties": {
-                part: _text(part, f"stemmed_{code}") | {"copy_to": f"exact.{part}"} for part in TEXT_PARTS
-            }
+            "properties": {part: _text(part, f"stemmed_{code}") | {"copy_to": f"exact.{part}"} for part in TEXT_PARTS}
         }
         for code in LANGUAGES
     }
     return {
         **_typed("keyword", "url site host place folders file_type language stemmer cluster recipe"),
-        **_typed(
-            "keyword", "domains symbols title_key heading_keys home_keys anchor_sites", doc_values=False
-        ),
+        **_typed("keyword", "domains symbols title_key heading_keys home_keys anchor_sites", doc_values=False),
         **_typed("keyword", "content_hash minhash names signals_hash version", index=False),
         **_typed("float", "pagerank authority"),
         **_typed("date", "published", format="epoch_second"),
@@ -71,9 +67,7 @@ def _properties(kind: Kind) -> Json:
         Kind.COPIES: _typed("keyword", "site shuffle"),
         Kind.CLAIMS: _typed("keyword", "site"),
         Kind.LEDGER: _typed("keyword", "kind"),
-        Kind.VISITS: _typed("keyword", "kind query url")
-        | _typed("double", "at seconds")
-        | _typed("integer", "total"),
+        Kind.VISITS: _typed("keyword", "kind query url") | _typed("double", "at seconds") | _typed("integer", "total"),
     }[kind]
 
 
@@ -101,9 +95,7 @@ def alias(prefix: str, kind: Kind) -> str:
 def existing(client: Client, prefix: str) -> dict[Kind, tuple[str, int]]:
     """The index behind each alias, and its format."""
     names = [alias(prefix, kind) for kind in Kind]
-    found = client.indices.get_mapping(
-        index=names, ignore_unavailable=True, filter_path="*.mappings._meta"
-    ).body
+    found = client.indices.get_mapping(index=names, ignore_unavailable=True, filter_path="*.mappings._meta").body
     metas = {name: index["mappings"]["_meta"] for name, index in found.items()}
     return {Kind(meta["kind"]): (name, meta["format"]) for name, meta in metas.items() if "kind" in meta}
 

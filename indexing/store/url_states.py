@@ -20,9 +20,7 @@ class UrlStates(Index):
 
     def changing(self, before: UrlState, after: UrlState) -> Write:
         """Only the fields that differ, so that finders and visitors do not undo each other."""
-        changed = {
-            name: value for name in _FIELDS if (value := getattr(after, name)) != getattr(before, name)
-        }
+        changed = {name: value for name in _FIELDS if (value := getattr(after, name)) != getattr(before, name)}
         return Write("update", self.name, after.id, changed)
 
     def by_id(self, ids: Iterable[str]) -> dict[str, UrlState]:
@@ -52,9 +50,7 @@ class UrlStates(Index):
         return self.where(term("host", host))
 
     def skipped_for(self, reason: str, sites: Iterable[str]) -> Iterator[UrlState]:
-        return self.where(
-            all_of(terms("site", sites), term("status", Status.SKIPPED), term("reason", reason))
-        )
+        return self.where(all_of(terms("site", sites), term("status", Status.SKIPPED), term("reason", reason)))
 
     def unsettled(self, sites: Iterable[str]) -> Iterator[UrlState]:
         """Those whose standing hangs on another URL, or whose page is on its way out."""

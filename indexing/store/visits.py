@@ -15,9 +15,7 @@ _SEARCH, _CLICK, _PIN_CLICK = (term("kind", kind) for kind in ("search", "click"
 
 class Visits(Index):
     def add_searches(self, searches: Iterable[Search]) -> None:
-        self.write(
-            Write("index", self.name, uuid.uuid4().hex, {"kind": "search", **asdict(s)}) for s in searches
-        )
+        self.write(Write("index", self.name, uuid.uuid4().hex, {"kind": "search", **asdict(s)}) for s in searches)
 
     def add_click(self, click: Click) -> None:
         """A visitor's second click on the same result for the same query is not recorded."""
@@ -61,7 +59,5 @@ class Visits(Index):
         self.delete_where({"range": {"at": {"lt": moment}}})
 
     def _aggregate(self, query: Json, aggregation: Json) -> Json:
-        found: Json = self.search({"query": query, "size": 0, "aggs": {"it": aggregation}})["aggregations"][
-            "it"
-        ]
+        found: Json = self.search({"query": query, "size": 0, "aggs": {"it": aggregation}})["aggregations"]["it"]
         return found

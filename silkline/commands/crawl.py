@@ -10,9 +10,7 @@ def crawl(
     urls: Urls = None,
     delay: Delay = None,
     max_pages: Annotated[int | None, typer.Option(min=1, help="Stop after this many pages.")] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Revisit every known URL, and robots.txt, now.")
-    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Revisit every known URL, and robots.txt, now.")] = False,
 ) -> None:
     """Crawl what is new or due, rank it, and exit once it is searchable."""
     from config.site_url import site_url

@@ -50,8 +50,6 @@ def status(as_json: AsJson = False) -> None:
     name = server_name(client)
     if as_json:
         pid = local and local.pid
-        print_json(
-            {"url": client.address, "running": True, "local": local is not None, "server": name, "pid": pid}
-        )
+        print_json({"url": client.address, "running": True, "local": local is not None, "server": name, "pid": pid})
     else:
         print(f"{name} is running at {client.address}" + (f" (process {local.pid})" if local else ""))

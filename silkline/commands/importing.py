@@ -31,8 +31,5 @@ def import_file(
         print_json(asdict(result))
     else:
         counts = asdict(result) | {"errors": len(result.errors)}
-        print(
-            ", ".join(f"{count:,} {what.replace('errors', 'refused')}" for what, count in counts.items())
-            + "."
-        )
+        print(", ".join(f"{count:,} {what.replace('errors', 'refused')}" for what, count in counts.items()) + ".")
     raise typer.Exit(1 if result.errors else 0)

@@ -9,9 +9,7 @@ def search(
     query: Annotated[list[str], typer.Argument(metavar="QUERY")],
     page: Annotated[int, typer.Option(min=1)] = 1,
     size: Annotated[int, typer.Option(min=1, max=100, help="Results a page.")] = 10,
-    user: Annotated[
-        str | None, typer.Option("--as", help="See what this user sees; - is a stranger.")
-    ] = None,
+    user: Annotated[str | None, typer.Option("--as", help="See what this user sees; - is a stranger.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Search from the terminal."""
@@ -44,7 +42,5 @@ def search(
     for result in answer.results:
         snippet = "".join(typer.style(plain(text), bold=hit) for text, hit in result.snippet.pieces())
         title = typer.style(plain(result.page.title), fg="blue", bold=True)
-        typer.echo(
-            f"\n{result.position:>2}. {title}\n    {typer.style(result.url, fg='green')}\n    {snippet}"
-        )
+        typer.echo(f"\n{result.position:>2}. {title}\n    {typer.style(result.url, fg='green')}\n    {snippet}")
     return None

@@ -12,22 +12,19 @@ _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".opml", ".xml", ".list")
 
 @app.command()
 def add(
-    sources: Annotated[
-        list[str], typer.Argument(metavar="URL|FILE...", help="A file is a list or OPML; - is stdin.")
-    ],
+    sources: Annotated[list[str], typer.Argument(metavar="URL|FILE...", help="A file is a list or OPML; - is stdin.")],
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Index only these paths.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Leave these paths out.")] = None,
     depth: Annotated[int | None, typer.Option(min=0, help="The most links from the start page.")] = None,
     max_pages: Annotated[int | None, typer.Option(min=1, help="The most pages to keep.")] = None,
-    discover_hosts: Annotated[
-        int | None, typer.Option(min=0, help="Follow links to this many new hosts.")
-    ] = None,
+    discover_hosts: Annotated[int | None, typer.Option(min=0, help="Follow links to this many new hosts.")] = None,
 ) -> None:
     """Remember sites for the next crawl, or change the rules of known ones."""
     from config.site_lists import ListedSite, read_site_list
     from config.site_url import site_url
     from config.sites import SiteOptions
-    from indexing.jobs.sites import add_sites, apply_rules, sync_sites
+    from indexing.jobs.rules import apply_rules
+    from indexing.jobs.sites import add_sites, sync_sites
     from indexing.records.site import Source
     from silkline.wiring import open_store
 
@@ -40,14 +37,9 @@ def add(
         else:
             listed.append(ListedSite(site_url(source)))
     given = {"include": include, "exclude": exclude, "depth": depth, "max_pages": max_pages}
-    rules = {
-        name: value
-        for name, value in (given | {"discover_hosts": discover_hosts}).items()
-        if value is not None
-    }
+    rules = {name: value for name, value in (given | {"discover_hosts": discover_hosts}).items() if value is not None}
     wanted = [
-        SiteOptions.model_validate({"url": s.url, "sitemaps": [s.feed] if s.feed else [], **rules})
-        for s in listed
+        SiteOptions.model_validate({"url": s.url, "sitemaps": [s.feed] if s.feed else [], **rules}) for s in listed
     ]
     store = open_store(patient=True)
     known = sync_sites(store)
@@ -113,6 +105,4 @@ def confirm(url: str) -> None:
     store = open_store(patient=True)
     site = named_site(store.sites(), site_url(url))
     removed = settle(store, [site.id], confirmed=True).removed.total()
-    print(
-        f"Removed {removed:,} pages of {site.url}." if removed else f"No removals were held for {site.url}."
-    )
+    print(f"Removed {removed:,} pages of {site.url}." if removed else f"No removals were held for {site.url}.")

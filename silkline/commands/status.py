@@ -13,10 +13,7 @@ def status(as_json: AsJson = False) -> None:
     print(f"Engine: {summary.engine} at {summary.engine_url}, prefix {summary.index}")
     if summary.sites:
         print()
-        rows = [
-            (site.url, f"{site.pages:,}", f"{site.queued:,}", site.failing, site.held)
-            for site in summary.sites
-        ]
+        rows = [(site.url, f"{site.pages:,}", f"{site.queued:,}", site.failing, site.held) for site in summary.sites]
         print_table([("SITE", "PAGES", "QUEUED", "FAILING", "HELD"), *rows])
     for line in summary.warnings:
         print(line)

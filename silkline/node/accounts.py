@@ -18,9 +18,7 @@ class Account:
     def can_enter(self, folder: Path) -> bool:
         """Asked of the system, as access lists and security modules count too. For root to call."""
         command = ["/bin/sh", "-c", 'cd "$0"', str(folder)]
-        attempt = subprocess.run(
-            command, user=self.uid, group=self.gid, extra_groups=[], env={}, capture_output=True
-        )
+        attempt = subprocess.run(command, user=self.uid, group=self.gid, extra_groups=[], env={}, capture_output=True)
         return attempt.returncode == 0
 
     def take_over(self, folder: Path) -> None:

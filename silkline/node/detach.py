@@ -65,10 +65,7 @@ def _mount_privately(folder: str, mount_point: str) -> bool:
         sys.platform == "linux"
         and libc.unshare(CLONE_NEWNS) == 0
         and libc.mount(None, b"/", None, ctypes.c_ulong(MS_REC | MS_SLAVE), None) == 0
-        and libc.mount(
-            os.fsencode(folder), os.fsencode(mount_point), None, ctypes.c_ulong(MS_REC | MS_BIND), None
-        )
-        == 0
+        and libc.mount(os.fsencode(folder), os.fsencode(mount_point), None, ctypes.c_ulong(MS_REC | MS_BIND), None) == 0
     )
 
 

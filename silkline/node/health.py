@@ -42,9 +42,7 @@ def wait_until_ready(server: Server, home: Path, say: Callable[[str], None]) -> 
                 say(f"Some of the local engine's indices could not be opened; see {log_path(home)}")
                 return True
         elif time.monotonic() - last_answer > ANSWER_SECONDS:
-            raise SilklineError(
-                f"The local engine (process {server.pid}) does not answer; see {log_path(home)}"
-            )
+            raise SilklineError(f"The local engine (process {server.pid}) does not answer; see {log_path(home)}")
         time.sleep(POLL_SECONDS)
     return False
 

@@ -82,9 +82,7 @@ def _needs_mount(home: Path, account: accounts.Account) -> bool:
     if _may_use_root(home / "engine"):
         return not (is_readable_name and account.can_enter(engine))
     if not is_readable_name:
-        raise SilklineError(
-            f"The local engine needs a path in UTF-8 and without '${{', unlike {str(engine)!r}"
-        )
+        raise SilklineError(f"The local engine needs a path in UTF-8 and without '${{', unlike {str(engine)!r}")
     return False
 
 

@@ -27,9 +27,7 @@ def tagged(body, tag='"1"'):
 
 def fetched(site):
     """What was asked for, less the requests that every crawl makes."""
-    return [
-        p for p in site.paths() if not p.endswith(("/robots.txt", "/sitemap.xml")) and "404-check" not in p
-    ]
+    return [p for p in site.paths() if not p.endswith(("/robots.txt", "/sitemap.xml")) and "404-check" not in p]
 
 
 def most_at_once(site):

@@ -42,9 +42,7 @@ def test_an_unreadable_robots_file_defers_only_its_own_host(silk, web):
     silent = web(hub(pages(1)) | {"/robots.txt": Reply(delay=8)})
     closed = web(hub(pages(1)) | {"/robots.txt": Reply(status=403)})
     urls = " ".join(site.url for site in (*broken, silent, closed))
-    said = silk.run(
-        "crawl", "site", "-a", f"url={urls}", "-s", "DOWNLOAD_TIMEOUT=3", program="scrapy", status=1
-    )
+    said = silk.run("crawl", "site", "-a", f"url={urls}", "-s", "DOWNLOAD_TIMEOUT=3", program="scrapy", status=1)
     for site, cause in zip((*broken, silent), ("HTTP 503", "HTTP 429", "HTTP 500", "timeout"), strict=True):
         assert set(site.paths()) == {"/robots.txt"}
         assert f"{site.host} was left alone: robots.txt could not be read: {cause}" in said

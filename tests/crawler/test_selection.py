@@ -19,9 +19,7 @@ def test_every_form_of_sitemap_and_feed(silk, web):
         "/urls.txt": f"{urls[4]}\n",
     }
     children = "".join(f"<sitemap><loc>{site.at(path)}</loc></sitemap>" for path in [*parts, "/index"])
-    feeds = "".join(
-        f'<link rel="alternate" type="application/{kind}+xml" href="/{kind}">' for kind in ("rss", "atom")
-    )
+    feeds = "".join(f'<link rel="alternate" type="application/{kind}+xml" href="/{kind}">' for kind in ("rss", "atom"))
     site.routes |= parts | {
         "/": page("Home", head=feeds),
         "/robots.txt": f"Sitemap: {site.at('/index')}",
@@ -89,9 +87,7 @@ def test_rules_of_each_site_and_a_change_of_them(silk, web):
     chain = {"/": page("Chain", links=["/a"]), "/a": page("A", links=["/b"]), "/b": page("B", links=["/c"])}
     deep, budgeted = web(chain | {"/c": page("C")}), web(hub(pages(9, "/many/"), "Many"))
     ruled = web(hub({"/in/a": page("In"), "/in/x.tmp": page("Temporary"), "/out": page("Out")}, "Ruled"))
-    silk.configure(
-        f'[[site]]\nurl = "{deep.url}"\ndepth = 2\n[[site]]\nurl = "{budgeted.url}"\nmax_pages = 4\n'
-    )
+    silk.configure(f'[[site]]\nurl = "{deep.url}"\ndepth = 2\n[[site]]\nurl = "{budgeted.url}"\nmax_pages = 4\n')
     silk.run("site", "add", ruled.url, "--include", "/in/*", "--exclude", "*.tmp")
     silk.crawl()
     assert (fetched(deep), fetched(ruled), len(fetched(budgeted))) == (["/", "/a", "/b"], ["/", "/in/a"], 4)
@@ -125,9 +121,7 @@ def test_traps_end_by_themselves(silk, web):
         if path.startswith("/grow/"):
             return page("Growing", path, ["more/"])
         if path.startswith("/shop?"):
-            return page(
-                "Shop", "Socks and hats.", [f"{path}&{f}=1" for f in "abcdefgh" if f"&{f}=" not in path]
-            )
+            return page("Shop", "Socks and hats.", [f"{path}&{f}=1" for f in "abcdefgh" if f"&{f}=" not in path])
         if hop := re.fullmatch(r"/hop/(\d+)", path):
             return redirect(f"/hop/{int(hop[1]) + 1}")
         return page("Our shop", f"Nothing at {path}, try the menu.")

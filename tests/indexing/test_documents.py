@@ -87,9 +87,7 @@ def test_html_loads_no_format_library():
 
 
 def test_pdf_lines_become_paragraphs_on_their_page():
-    first = (
-        "# Silk\nA well-known spider spins a drag-\nline as it walks, and a well-\nknown web.\n\nIt rests."
-    )
+    first = "# Silk\nA well-known spider spins a drag-\nline as it walks, and a well-\nknown web.\n\nIt rests."
     body = pdf([first, "", "2 Eggs\nThey hatch\nin spring."], outline=[("Eggs", 3), ("Preface", 1)])
     assert read_document("pdf", body, "").passages == (
         Passage("Preface", True, "page=1"),
@@ -101,9 +99,7 @@ def test_pdf_lines_become_paragraphs_on_their_page():
     )
 
 
-@pytest.mark.parametrize(
-    "junk", ["", "Microsoft Word - x.doc", "untitled", "final_v2.indd", "Slide 1", "042"]
-)
+@pytest.mark.parametrize("junk", ["", "Microsoft Word - x.doc", "untitled", "final_v2.indd", "Slide 1", "042"])
 def test_a_junk_pdf_title_gives_way_to_the_largest_or_first_line(junk):
     assert read_document("pdf", pdf(["Draft\n# Orb\n# webs\nText"], junk), "").title == "Orb webs"
     assert read_document("pdf", pdf(["Orb webs\nText"], junk), "").title == "Orb webs"
@@ -135,9 +131,7 @@ def test_docx_headings_tables_text_boxes_and_links():
         f"<w:p><w:t>dr</w:t><w:Choice>{box}</w:Choice><w:Fallback>{box}</w:Fallback>"
         "<w:delText>deleted</w:delText><w:t>ag</w:t><w:tab/><w:t>line</w:t></w:p>"
     )
-    document = read_document(
-        "docx", docx(["# Silk"], "Document1", [("https://a.test/", "More")], xml=xml), ""
-    )
+    document = read_document("docx", docx(["# Silk"], "Document1", [("https://a.test/", "More")], xml=xml), "")
     assert texts(document) == ["# Silk", "More", "a | b", "Boxed", "drag line"]
     assert (document.title, document.links) == ("Silk", (("https://a.test/", "More"),))
 
@@ -149,9 +143,7 @@ def test_slides_come_in_their_shown_order():
 
 def test_cells_read_as_they_are_shown():
     xml = '<row><c s="1"><v>45418</v></c><c/><c><f>A1*2</f><v>8</v></c><c t="e"><v>#N/A</v></c></row>'
-    document = read_document(
-        "xlsx", xlsx([["Orb_x000D_web", 0.1 + 0.2, 7]], "Survey", sheet="May", xml=xml), ""
-    )
+    document = read_document("xlsx", xlsx([["Orb_x000D_web", 0.1 + 0.2, 7]], "Survey", sheet="May", xml=xml), "")
     assert (document.title, texts(document)) == ("Survey", ["# May", "Orb web | 0.3 | 7", "2024-05-06 | 8"])
 
 

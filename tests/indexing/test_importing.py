@@ -23,9 +23,7 @@ def read(data):
         'sep=;\nExport of May;;;\n\n ID ;Title;Body;Groups\n7;Café;"Two lines,\nand ""quotes""";"b, a"\n;;;\n',
         'id\ttitle\ttext\tgroups\t\n7\tCafé\t"Two lines,\nand ""quotes"""\t{a,b}\t\n',
         '\n{"id": 7, "title": "Café", "text": "Two lines,\\nand \\"quotes\\"", "groups": ["a", "b"]}\n',
-        json.dumps(
-            [{"id": "7", "name": "Café", "content": 'Two lines,\nand "quotes"', "groups": "a|b"}], indent=1
-        ),
+        json.dumps([{"id": "7", "name": "Café", "content": 'Two lines,\nand "quotes"', "groups": "a|b"}], indent=1),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
@@ -78,9 +76,7 @@ def test_the_api_adds_replaces_and_deletes_with_a_token_that_may_write(silk, web
     site = web({"/": page("Crawled", "page")})
     silk.crawl(site.url)
     accounts.add_user(silk.store, "feed", None, (), is_admin=False)
-    reader, writer = (
-        {"Authorization": f"Bearer {accounts.issue_token(silk.store, 'feed', w)}"} for w in (False, True)
-    )
+    reader, writer = ({"Authorization": f"Bearer {accounts.issue_token(silk.store, 'feed', w)}"} for w in (False, True))
     client, pump = silk.client(), {"id": "p", "url": "https://a.test/old", "text": "pump"}
 
     def post(body, headers=writer):

@@ -290,9 +290,7 @@ def test_a_half_finished_install_is_redone_and_its_failure_is_one_line(tmp_path,
         for name, value in {"https_proxy": f"http://127.0.0.1:{port}", "no_proxy": ""}.items():
             monkeypatch.setenv(name, value)
             monkeypatch.setenv(name.upper(), value)
-        with pytest.raises(
-            SilklineError, match=r"^Cannot install the local engine: [^\n]*conda-forge[^\n]*$"
-        ):
+        with pytest.raises(SilklineError, match=r"^Cannot install the local engine: [^\n]*conda-forge[^\n]*$"):
             install.ensure(lambda line: None)
     assert not half_finished.java.exists()
     assert capfd.readouterr().out == ""

@@ -47,9 +47,7 @@ def open_tab(browser, served):
         contexts.append(browser.new_context(**options))
         tab = contexts[-1].new_page()
         tab.on("pageerror", lambda error: complaints.append(str(error)))
-        tab.on(
-            "console", lambda line: "Content Security Policy" in line.text and complaints.append(line.text)
-        )
+        tab.on("console", lambda line: "Content Security Policy" in line.text and complaints.append(line.text))
         tab.on("request", lambda request: asked.append(request.url))
         tab.goto(path if "://" in path else served + path)
         return tab
@@ -104,9 +102,7 @@ def test_suggestions_are_chosen_by_keyboard(open_tab):
 
 def test_the_embed_works_on_another_origin_and_keeps_to_its_site(open_tab, served, sites, web):
     host = web(
-        {
-            "/": f'<title>Host</title><p>Hello</p><script src="{served}/embed.js" data-site="{sites[1].host}"></script>'
-        }
+        {"/": f'<title>Host</title><p>Hello</p><script src="{served}/embed.js" data-site="{sites[1].host}"></script>'}
     )
     tab = open_tab(host.url.replace("127.0.0.1", "localhost"))
     tab.get_by_role("searchbox").click()
@@ -157,8 +153,6 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(
         tab.goto(served + path, wait_until="load")
         tab.evaluate(AXE.read_text())
         found = tab.evaluate("axe.run()")["violations"]
-        faults += [
-            (path, f["id"], f["nodes"][0]["html"]) for f in found if f["impact"] in ("serious", "critical")
-        ]
+        faults += [(path, f["id"], f["nodes"][0]["html"]) for f in found if f["impact"] in ("serious", "critical")]
         faults += [(path, "too wide")] if tab.evaluate("document.documentElement.scrollWidth") > width else []
     assert faults == []

@@ -27,9 +27,7 @@ def test_peers_are_merged_by_rank_and_a_bad_one_is_noted_and_rested(silk, web):
             "*": "<html>",
         }
     )
-    templates = {
-        name: peer.at(f"/{name}?q={{searchTerms}}&n={{count?}}") for name in ("rss", "atom", "slow", "broken")
-    }
+    templates = {name: peer.at(f"/{name}?q={{searchTerms}}&n={{count?}}") for name in ("rss", "atom", "slow", "broken")}
     silk.configure("web.peer_seconds = 2\n" + peers(**templates, away=f"http://127.0.0.1:{free_port()}/"))
     client = silk.client()
     answer = client.get("/api/search?q=silk").json

@@ -17,9 +17,7 @@ STORY = " ".join(f"thread{n}" for n in range(80))
 
 @pytest.fixture(scope="module")
 def sites(module_web):
-    locks = {
-        f"/db/lock{n}": page(f"Advisory locks {n}", f"An advisory lock guards table{n}.") for n in range(12)
-    }
+    locks = {f"/db/lock{n}": page(f"Advisory locks {n}", f"An advisory lock guards table{n}.") for n in range(12)}
     doors = {
         f"/doors/{n}": page(
             f"Door {n}", f"This mortise lock suits door{n}.", head=f"<meta name=date content=202{n}-01-02>"
@@ -29,16 +27,14 @@ def sites(module_web):
     hostile = (
         f"<title>{HOSTILE.replace('<', '&lt;')}</title><style>p{{}}</style><body onload=alert(3)><p>venom &lt;b&gt;"
         '<script>alert(4)</script><img src="http://other.test/a.png" alt=photo><iframe src="//other.test"></iframe>'
-        '<a href="javascript:alert(5)">run</a> <a href="doors/1" style="color:red">door</a><form action=/x><input></form>'
+        '<a href="javascript:alert(5)">run</a> <a href="doors/1" style="color:red">door</a><form><input></form>'
     )
     others = {
         "/hostile": hostile,
         "/unkept": page("Unkept", "ephemeral", head="<meta name=robots content=noarchive>"),
         "/story": page("Story", STORY),
         "/story-print": page("Story", f"{STORY} printed"),
-        "/schloss": page(
-            "Schloss", "Ein lock an der Tür.", head=f"<meta name=date content={TODAY}>", lang="de"
-        ),
+        "/schloss": page("Schloss", "Ein lock an der Tür.", head=f"<meta name=date content={TODAY}>", lang="de"),
     }
     return module_web(hub(locks)), module_web(hub(doors | others))
 
@@ -175,8 +171,7 @@ def test_the_directory_lists_sites_and_sections_until_there_are_categories(silk,
     assert "All about tables" in client.get("/directory?category=Engineering").text
     assert len(links(dom(client.get("/directory?category=Engineering/Doors")), ".results h3 a")) == 4
     totals = [
-        client.get(f"/api/search?q=lock+category:{name}").json["total"]
-        for name in ("doors", "Engineering", "no")
+        client.get(f"/api/search?q=lock+category:{name}").json["total"] for name in ("doors", "Engineering", "no")
     ]
     assert totals == [4, 16, 0]
     assert client.get("/directory?category=Nowhere").status_code == 404
@@ -220,8 +215,7 @@ def test_the_feed_and_the_browser_description_are_valid_xml(client):
     feed = lxml.etree.fromstring(client.get("/api/search.atom?q=venom%01").data)
     assert [entry.findtext("{*}title") for entry in feed.findall("{*}entry")] == [HOSTILE]
     templates = [
-        url.get("template")
-        for url in lxml.etree.fromstring(client.get("/opensearch.xml").data).findall("{*}Url")
+        url.get("template") for url in lxml.etree.fromstring(client.get("/opensearch.xml").data).findall("{*}Url")
     ]
     assert client.get(templates[2].replace("{searchTerms}", "mort")).json[1][0] == "mortise"
     assert templates[0] == "http://localhost/search?q={searchTerms}"
@@ -229,9 +223,7 @@ def test_the_feed_and_the_browser_description_are_valid_xml(client):
 
 def test_other_origins_may_read_the_api_only_when_named(silk, client):
     def allowed(origin):
-        return client.get("/api/search?q=lock", headers={"Origin": origin}).headers.get(
-            "Access-Control-Allow-Origin"
-        )
+        return client.get("/api/search?q=lock", headers={"Origin": origin}).headers.get("Access-Control-Allow-Origin")
 
     assert allowed("https://a.test") is None
     silk.configure('web.cors_origins = ["https://a.test"]')
@@ -242,9 +234,7 @@ def test_the_rate_limit_is_per_client_and_believes_only_its_proxies(silk):
     silk.configure('[web]\nrequests_per_minute = 3\nproxies = ["192.0.2.1"]')
 
     def refused(client, forwarded):
-        return [
-            client.get("/tips", headers={"X-Forwarded-For": hops}).status_code for hops in forwarded
-        ].count(429)
+        return [client.get("/tips", headers={"X-Forwarded-For": hops}).status_code for hops in forwarded].count(429)
 
     each_different = [f"198.51.100.{n}" for n in range(10)]
     assert refused(silk.client("192.0.2.1"), each_different) == 0

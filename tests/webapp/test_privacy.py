@@ -23,9 +23,7 @@ def sites(module_web):
         "The quokkaplan moves to zanzibar. Visitors welcome. quokka",
         [(public.at("/open"), "numbat")],
     )
-    return public, module_web(
-        hub({"/vault/plan": secret, "/vault/more": secret + "x", "/t": page("Twin", SHARED)})
-    )
+    return public, module_web(hub({"/vault/plan": secret, "/vault/more": secret + "x", "/t": page("Twin", SHARED)}))
 
 
 def configuration(sites, access='groups = ["board"]'):
@@ -49,9 +47,7 @@ def configuration(sites, access='groups = ["board"]'):
 def crawled(module_silk, sites):
     module_silk.configure(configuration(sites))
     module_silk.crawl()
-    module_silk.load(
-        {"id": 1, "title": "Wombat ledger", "text": "quokka zanzibar visitors", "groups": ["board"]}
-    )
+    module_silk.load({"id": 1, "title": "Wombat ledger", "text": "quokka zanzibar visitors", "groups": ["board"]})
     for name, groups in (("member", ["board"]), ("outsider", ["sales"])):
         accounts.add_user(module_silk.store, name, PASSWORD, groups, is_admin=False)
     return module_silk
@@ -200,9 +196,7 @@ def test_accounts_and_tokens_from_the_command_line(silk):
 
 def test_guessing_is_throttled_without_locking_the_user_out(silk):
     guesser = silk.client("192.0.2.66")
-    statuses = [
-        submit(guesser, "/login", username="member", password=f"guess{n}").status_code for n in range(7)
-    ]
+    statuses = [submit(guesser, "/login", username="member", password=f"guess{n}").status_code for n in range(7)]
     assert statuses == [401] * 5 + [429] * 2
     assert submit(guesser, "/login", username="member", password=PASSWORD).status_code == 429
     assert signed_in(silk, "member").get("/").headers["Cache-Control"] == "no-store"
@@ -212,16 +206,11 @@ def test_guessing_is_throttled_without_locking_the_user_out(silk):
     ("onward", "reached"), [("/tips", "/tips"), ("//a.test", "/"), ("/%5Ca.test", "/"), ("/%09/a.test", "/")]
 )
 def test_signing_in_leads_only_to_this_site(silk, onward, reached):
-    assert (
-        submit(silk.client(), f"/login?next={onward}", username="member", password=PASSWORD).location
-        == reached
-    )
+    assert submit(silk.client(), f"/login?next={onward}", username="member", password=PASSWORD).location == reached
 
 
 def test_private_content_is_refused_on_an_engine_with_no_password(silk, sites):
-    silk.configure(
-        configuration(sites).replace("trust_this_machine = true", 'elasticsearch.password = "unchecked"')
-    )
+    silk.configure(configuration(sites).replace("trust_this_machine = true", 'elasticsearch.password = "unchecked"'))
     sites[1].log.clear()
     refusal = silk.crawl(status=1)
     assert "trust_this_machine" in refusal and "secured cluster" in refusal

@@ -9,9 +9,7 @@ from indexing.search.trails import HALF_LIFE, strengths
 @pytest.fixture
 def client(silk):
     texts = ["web " * (7 - n) + " ".join(f"p{n}w{i}" for i in range(20 + 4 * n)) for n in range(7)]
-    silk.load(
-        *({"url": f"https://a.test/{n}", "title": f"Page {n}", "text": text} for n, text in enumerate(texts))
-    )
+    silk.load(*({"url": f"https://a.test/{n}", "title": f"Page {n}", "text": text} for n, text in enumerate(texts)))
     return silk.client()
 
 

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from config.errors import SilklineError
 from config.sites import SiteOptions
 from indexing.jobs import sites as jobs
+from indexing.jobs.rules import would_drop
 from indexing.jobs.settle import settle
 from indexing.records.site import Site, Source, site_id
 from indexing.search.overview import overview, site_report
@@ -69,9 +70,7 @@ def rules(key: str) -> ResponseReturnValue:
             raise SilklineError("This site's rules cannot be changed here")
         options = read_form(SiteOptions, **site.options.model_dump(exclude=set(EDITABLE)))
         if "save" not in request.form:
-            return detail(
-                key, options=options, dropped=jobs.would_drop(store, replace(site, options=options))
-            )
+            return detail(key, options=options, dropped=would_drop(store, replace(site, options=options)))
         jobs.set_options(store, site, options)
     except SilklineError as error:
         return detail(key, problem=str(error)), 400
@@ -83,9 +82,7 @@ def act(key: str, action: str) -> ResponseReturnValue:
     store, site = services().store, _site(key)
     match action:
         case "pause" | "resume":
-            store.site_records.change(
-                key, lambda latest: latest and replace(latest, paused=action == "pause")
-            )
+            store.site_records.change(key, lambda latest: latest and replace(latest, paused=action == "pause"))
             message = "Paused. Its pages stay searchable." if action == "pause" else "Resumed."
         case "recrawl":
             jobs.make_due(store, site)
@@ -93,9 +90,7 @@ def act(key: str, action: str) -> ResponseReturnValue:
         case "confirm":
             message = f"Removed {settle(store, [key], confirmed=True).removed.total():,} pages."
         case "reject":
-            message = (
-                f"Kept {jobs.keep_held(store, key):,} pages. They are judged afresh at their next visit."
-            )
+            message = f"Kept {jobs.keep_held(store, key):,} pages. They are judged afresh at their next visit."
         case _:
             return done(f"Removed {site.url} and {jobs.remove_site(store, site):,} pages.", ".overview_page")
     return done(message, ".detail", key=key)

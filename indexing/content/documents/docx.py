@@ -18,13 +18,10 @@ def read(body: bytes, content_type: str, draft: Draft) -> None:
         attribute(style, "styleId")
         for part in package.related(main, "styles")
         for style in package.elements(part, "style")
-        if re.fullmatch(r"(?i)title|heading \d", attribute(style.find("{*}name"), "val"))
-        or _is_in_outline(style)
+        if re.fullmatch(r"(?i)title|heading \d", attribute(style.find("{*}name"), "val")) or _is_in_outline(style)
     }
     for part in [main, *package.related(main, *_OTHER_PARTS)]:
-        package.read_paragraphs(
-            part, partial(_passage, heading_styles, package.relations(part), draft), draft
-        )
+        package.read_paragraphs(part, partial(_passage, heading_styles, package.relations(part), draft), draft)
 
 
 def _is_in_outline(element: Element) -> bool:

@@ -19,9 +19,7 @@ def read(body: bytes, content_type: str, draft: Draft) -> None:
     main = package.open_office_file(draft)
     relations = package.relations(main)
     strings = [
-        _string(item)
-        for part in package.related(main, "sharedStrings")
-        for item in package.elements(part, "si")
+        _string(item) for part in package.related(main, "sharedStrings") for item in package.elements(part, "si")
     ]
     date_styles = _date_styles(package, main)
     from_1904 = any(item.get("date1904") in ("1", "true") for item in package.elements(main, "workbookPr"))

@@ -6,7 +6,7 @@ from indexing.content.copies import pack
 from indexing.content.extract import extract, sample
 from indexing.content.template import learn_template
 from indexing.records.page import Copy
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 
 SITE = "http://site.test"
 NOW = 1_750_000_000

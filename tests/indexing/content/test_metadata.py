@@ -70,10 +70,7 @@ def test_stated_dates(html):
     "html",
     [
         "<footer>© 2021 The guild. Updated 2021-03-04</footer>",
-        *(
-            f"<meta name=date content='{d}'>"
-            for d in ("2021", "03/04/2021", "1970-01-01", "2999-01-02", "9" * 50)
-        ),
+        *(f"<meta name=date content='{d}'>" for d in ("2021", "03/04/2021", "1970-01-01", "2999-01-02", "9" * 50)),
         "<meta property=article:modified_time content=2021-03-04>",
         "<article><time datetime=2021-03-04></time></article><article><time datetime=2021-03-05></time>",
         linked(*(post(f"Entry {day}", f"2021-03-0{day}") for day in (1, 2, 3))),
@@ -115,9 +112,7 @@ def test_noarchive_and_nosnippet(directive, noarchive, nosnippet):
 
 
 def test_a_directive_for_another_crawler_is_not_ours():
-    assert not read(
-        "<meta name=otherbot content=noarchive>Orb", robots_header="otherbot: noarchive"
-    ).page.noarchive
+    assert not read("<meta name=otherbot content=noarchive>Orb", robots_header="otherbot: noarchive").page.noarchive
 
 
 def test_a_stored_copy_is_compressed_and_exact():

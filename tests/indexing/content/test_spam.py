@@ -68,9 +68,7 @@ def test_honest_repetition_is_not_stuffing(html):
     assert read(f"<main>{html}").page.demotion == ""
 
 
-@pytest.mark.parametrize(
-    ("rel", "followed"), [("NoFollow noopener", False), ("ugc", True), ("sponsored", True)]
-)
+@pytest.mark.parametrize(("rel", "followed"), [("NoFollow noopener", False), ("ugc", True), ("sponsored", True)])
 def test_unendorsed_links_do_not_vote(rel, followed):
     found = read(f"<main>See <a href=/a rel='{rel}'>this</a> and <a href=/b>that</a>")
     assert (found.links.content, found.links.template) == ({f"{SITE}/b": ["that"]}, ())

@@ -3,7 +3,7 @@ import pytest
 from indexing.content.copies import MAX_HTML_BYTES
 from indexing.content.document import MAX_TEXT_CHARACTERS
 from indexing.content.nesting import MAX_DEPTH, flattened
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 from tests.indexing.content.pages import SITE, learned, prose, read
 
 STORY = [

@@ -30,18 +30,14 @@ def solved(graph):
 def test_stored_pagerank_is_right_and_decides_between_equal_pages(silk, web):
     def built(path):
         links = "".join(f'<p>{prose(path + to, 3)} <a href="{to}">on</a>' for to in GRAPH[path])
-        ignored = "".join(
-            f"<p>{prose(path + r, 3)} <a href=/twin1 rel={r}>on</a>" for r in ("nofollow", "ugc")
-        )
+        ignored = "".join(f"<p>{prose(path + r, 3)} <a href=/twin1 rel={r}>on</a>" for r in ("nofollow", "ugc"))
         if "twin" in path:
             return page("Dragline", f"dragline {prose(path, 60)}")
         return page(prose(path, 1), links + ignored * (path != "/"))
 
     site = web({path: built(path) for path in GRAPH})
     silk.crawl(site.url)
-    assert {path: silk.why(site.at(path)).pagerank for path in GRAPH} == pytest.approx(
-        solved(GRAPH), rel=1e-4
-    )
+    assert {path: silk.why(site.at(path)).pagerank for path in GRAPH} == pytest.approx(solved(GRAPH), rel=1e-4)
     assert silk.found("dragline") == ["/twin2", "/twin1"]
     silk.configure("[ranking]\npagerank = 0")
     first, second = silk.search("dragline").results

@@ -29,9 +29,7 @@ def test_folding_depends_on_how_many_words_changed(every, count):
 
 
 def test_a_heading_that_opens_many_pages_does_not_fold_them():
-    assert (
-        groups(*((f"{name}\nOverview", f"{TEXT} {name}") for name in ("Orb", "Sheet", "Funnel", "Tube"))) == 4
-    )
+    assert groups(*((f"{name}\nOverview", f"{TEXT} {name}") for name in ("Orb", "Sheet", "Funnel", "Tube"))) == 4
 
 
 def test_short_pages_do_not_fold():

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from indexing.jobs.extraction import extract_safely
-from indexing.records.site import Recipe
+from indexing.records.recipe import Recipe
 from indexing.workers import WorkerFailed, Workers
 from tests.indexing.content.pages import copy_of
 

@@ -37,9 +37,7 @@ PAGES = {
     "/paths": page("Paths", "Call os.path.join with pg_settings in mind."),
     "/hiking": page("Hiking", "Join us on the path. Bring any os you like, and check pg and its settings."),
     "/audio": page("Audio buses", "A bus mixes sound on its way to the speakers."),
-    "/changelog": page(
-        "Changelog", " ".join(f"Fixed audio glitch number {n} in build {n * 7}." for n in range(40))
-    ),
+    "/changelog": page("Changelog", " ".join(f"Fixed audio glitch number {n} in build {n * 7}." for n in range(40))),
     "/docs/vpn": page("Remote access", "Connect through the virtual private network first."),
     "/docs-old": page("Dial-up", "Connect with a modem."),
     "/de": page("Spinnen", "Die Häuser der Spinnen sind Netze.", lang="de"),
@@ -47,15 +45,11 @@ PAGES = {
     "/old": page("Molting notes", "Spiders molt. First edition.", head=dated(2000)),
     "/near": page("One", f"{FILLER} sticky spiral {FILLER}"),
     "/far": page("Two", f"sticky {FILLER} {FILLER} spiral"),
-    "/rare": page(
-        "Glossary", "The cribellum and the cribellar plate. The cribellum again. A rare cribelum too."
-    ),
+    "/rare": page("Glossary", "The cribellum and the cribellar plate. The cribellum again. A rare cribelum too."),
     "/plain": page("Untitled", "Nothing here says what it is."),
     "/moved": redirect("/plain"),
     "/recommender": page("Reading", "See also.", [("/moved", "arachnophobia cure")]),
-    "/about": page(
-        "About Webwright", "Webwright is Webwright. All about Webwright and the Webwright people."
-    ),
+    "/about": page("About Webwright", "Webwright is Webwright. All about Webwright and the Webwright people."),
     "/guide": page(
         "Guide",
         f'{FILLER}</p><h2 id="drag">Draglines</h2><p>{FILLER}. A lifeline <b>&lt;always&gt;</b> trails behind.',
@@ -210,8 +204,7 @@ def test_eval_scores_csv_and_trec_alike_and_shows_what_a_signal_adds(silk, site,
     assert scores["mrr"] == pytest.approx((1 / rank + 1 + 0) / 3)
     assert scores["without"]["symbols"]["mrr"] < scores["mrr"]
     assert (
-        silk.json("eval", tmp_path / "qrels", "--queries", tmp_path / "topics", "--no-signals")["mrr"]
-        == scores["mrr"]
+        silk.json("eval", tmp_path / "qrels", "--queries", tmp_path / "topics", "--no-signals")["mrr"] == scores["mrr"]
     )
     assert "--queries" in silk.run("eval", tmp_path / "qrels", status=1)
 

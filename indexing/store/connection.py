@@ -16,6 +16,7 @@ from config.settings import EngineSettings
 from config.site_url import hide_credentials
 
 REQUEST_SECONDS = 120
+LEAST_PATIENCE = 3.0  # for an index that another command has only just created
 BUSY = (429, 502, 503, 504)
 OLDEST = {"Elasticsearch": (8, 0), "OpenSearch": (2, 19)}
 
@@ -72,12 +73,12 @@ class Client(Elasticsearch):
                 cause = error.body.get("error") if isinstance(error.body, dict) else None
                 failure, passing = self.refusal(error.status_code, cause), error.status_code in BUSY
             except TransportError as error:
-                failure, passing = self._unreachable(error), not isinstance(error, TlsError)
+                failure, passing = self._unreachable(error), self.patience > 0 and not isinstance(error, TlsError)
             if not passing or not self.wait(pauses, failure):
                 raise failure
 
     def pauses(self) -> Iterator[float]:
-        deadline, pause = time.monotonic() + self.patience, 0.1
+        deadline, pause = time.monotonic() + max(self.patience, LEAST_PATIENCE), 0.05
         while (left := deadline - time.monotonic()) > 0:
             yield min(pause, left)
             pause = min(pause * 2, 3)
@@ -85,7 +86,7 @@ class Client(Elasticsearch):
     def wait(self, pauses: Iterator[float], failure: EngineError) -> bool:
         if (pause := next(pauses, None)) is None:
             return False
-        if 1 < pause < 2:  # once, and not for a hiccup
+        if 1 < pause < 2 and self.patience:  # once, and not for a hiccup
             logger.warning("%s. Waiting up to %g seconds.", failure, self.patience)
         time.sleep(pause)
         return True

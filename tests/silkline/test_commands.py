@@ -3,7 +3,6 @@ import os
 import pty
 import signal
 import ssl
-import subprocess
 import time
 from dataclasses import replace
 
@@ -136,7 +135,7 @@ def test_a_cluster_is_reached_with_its_ca_and_a_key_or_a_password(silk, web, rel
 def test_a_users_own_config_module_does_not_shadow_ours(silk, web, tmp_path):
     (tmp_path / "config.py").write_text("raise SystemExit('shadowed')")
     site = web({"/": page("Home", "text")})
-    worker = silk.start("worker", cwd=tmp_path, stderr=subprocess.DEVNULL)
+    worker = silk.start("worker", cwd=tmp_path, stderr=None)
     silk.run("site", "add", site.url)
     eventually(lambda: silk.indexed() == ["/"])
     assert worker.poll() is None

@@ -12,7 +12,7 @@ Weight = Annotated[float, Field(ge=0, le=1000)]
 class Weights(Section):
     # BM25 in each place. These add up to the text score.
     body: Weight = 1.0
-    title: Weight = 0.5
+    title: Weight = 0.8
     headings: Weight = 0.2
     terms: Weight = 0.25  # code, bold, italics and table headers
     anchors: Weight = 0.17  # the text of links to the page
@@ -22,6 +22,7 @@ class Weights(Section):
     phrase: Weight = 0.2  # the words in a row
     proximity: Weight = 0.15  # the words close together
     name: Weight = 2.0  # the query is the whole title, or a whole heading
+    mention: Weight = 0.5  # the query holds the page's short name
 
     # Each multiplies the text score by at most 1 plus its weight, and by 1 where the signal is missing.
     pagerank: Weight = 0.9

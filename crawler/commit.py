@@ -59,7 +59,7 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
         new = replace(new, leaving=page is not None and new.status not in (Status.INDEXED, Status.QUEUED))
         changes.append((old, new))
         crawl.budget.count(old, new, visited=True)
-        crawl.report.record(new, _result(new, url in written), is_new=page is None)
+        crawl.report.record(new, _result(new, url in written))
         visit.state = new
     store.urls.write(store.urls.changing(old, new) for old, new in changes)
 

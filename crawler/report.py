@@ -29,7 +29,6 @@ class Report:
     counts: Counter[tuple[Result, str]] = field(default_factory=Counter)
     examples: dict[tuple[Result, str], str] = field(default_factory=dict)
     per_site: Counter[tuple[str, Result]] = field(default_factory=Counter)
-    added: Counter[str] = field(default_factory=Counter)  # by site
     unanswered: Counter[str] = field(default_factory=Counter)  # by site
     shells: Counter[str] = field(default_factory=Counter)  # by site
     removed: Counter[str] = field(default_factory=Counter)  # by reason
@@ -42,7 +41,7 @@ class Report:
     def total(self, result: Result) -> int:
         return sum(count for (kind, _), count in list(self.counts.items()) if kind is result)
 
-    def record(self, state: UrlState, result: Result, is_new: bool = False) -> None:
+    def record(self, state: UrlState, result: Result) -> None:
         reason = state.failure or state.reason
         if state.is_listing or state.status is Status.READ:
             # A sitemap is not a page, and one that was only guessed at is not missed.
@@ -55,7 +54,6 @@ class Report:
         if result in (Result.INDEXED, Result.UNCHANGED) and len(self._pages) < _RECENT:
             self._pages[hash(state.url)] = result
         self.unanswered[state.site] += bool(state.failures)
-        self.added[state.site] += is_new and result is Result.INDEXED
         self._count(state.site, result, reason, state.url)
 
     def refiled(self, state: UrlState) -> None:

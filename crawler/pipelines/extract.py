@@ -1,6 +1,7 @@
 """Reads each body in a worker process, so that the reactor only moves bytes."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import replace
 from typing import Self
 
@@ -24,6 +25,7 @@ class ExtractPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._most_hops = crawler.settings.getint("REDIRECT_MAX_TIMES")
+        self._samples: dict[str, list[Copy]] = defaultdict(list)
         self._recipes: dict[str, tuple[Site, Recipe]] = {}
 
     @classmethod
@@ -48,7 +50,7 @@ class ExtractPipeline:
 
     async def _read_page(self, crawl: Crawl, visit: Visit, copy: Copy) -> None:
         site = crawl.sites.get(copy.site)
-        page = site and await extract_safely(crawl.workers, copy, await self._recipe(crawl, site))
+        page = site and await extract_safely(crawl.workers, copy, await self._recipe(crawl, site, copy))
         if not page:
             visit.outcome = replace(UNSUPPORTED, detail=copy.content_type)
             return
@@ -59,14 +61,19 @@ class ExtractPipeline:
         if verdict is None or page.noindex:
             visit.follow = tuple(url for url in page.follow if url not in page.sign_outs)
 
-    async def _recipe(self, crawl: Crawl, site: Site) -> Recipe:
-        """Once enough pages of a new site are stored, the others wait a moment for its template."""
-        if site.template.sampled < SAMPLE_PAGES // 2 and crawl.report.added[site.id] >= SAMPLE_PAGES:
+    async def _recipe(self, crawl: Crawl, site: Site, copy: Copy) -> Recipe:
+        """Once enough pages of a new site have come, the others wait a moment for its template."""
+        if site.template.sampled < SAMPLE_PAGES // 2 and "html" in copy.content_type:
             if site.id not in crawl.learned:
-                crawl.learned[site.id] = asyncio.create_task(learn(crawl.store, crawl.workers, site))
-            template = (await crawl.learned[site.id]).template
-            if template != site.template:
-                crawl.adopt(site := replace(crawl.sites.get(site.id) or site, template=template))
+                self._samples[site.id].append(copy)
+                if len(self._samples[site.id]) == SAMPLE_PAGES:
+                    learning = learn(crawl.store, crawl.workers, site, self._samples.pop(site.id))
+                    crawl.learned[site.id] = asyncio.create_task(learning)
+            if site.id in crawl.learned:
+                template = (await crawl.learned[site.id]).template
+                site = crawl.sites.get(site.id) or site
+                if template != site.template:
+                    crawl.adopt(site := replace(site, template=template))
         if site.id not in self._recipes or self._recipes[site.id][0] is not site:
             self._recipes[site.id] = (site, recipe_for(site, provisional=True))
         return self._recipes[site.id][1]

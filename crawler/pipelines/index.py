@@ -9,7 +9,6 @@ from scrapy.crawler import Crawler
 from crawler.commit import commit
 from crawler.crawl import Crawl, crawl_of
 from crawler.outcomes import Body, Deferred, Visit
-from indexing.content.template import SAMPLE_PAGES
 
 BATCH = 200
 LINGER_SECONDS = 0.5
@@ -52,9 +51,7 @@ class IndexPipeline:
     async def _linger(self, crawl: Crawl) -> None:
         """Wait for a fuller batch, but only while more is on its way."""
         deadline, frontier = time.monotonic() + LINGER_SECONDS, crawl.frontier
-        # An early first batch lets the template be learned before many pages are extracted without it.
-        size = BATCH if crawl.report.counts.total() > SAMPLE_PAGES else SAMPLE_PAGES
-        while len(self._batch) < size and time.monotonic() < deadline:
+        while len(self._batch) < BATCH and time.monotonic() < deadline:
             if frontier.in_pipelines <= len(self._batch) and frontier.is_starved:
                 return
             await asyncio.sleep(0.005)

@@ -1,6 +1,7 @@
 """What the three spiders share: they differ only in which sites and URLs a pass takes."""
 
 import asyncio
+import gc
 import logging
 import time
 from collections.abc import AsyncIterator
@@ -52,6 +53,8 @@ class FrontierSpider(scrapy.Spider):
     async def start(self) -> AsyncIterator[Any]:
         try:
             self.crawl = crawl = self._open()
+            gc.freeze()  # or each full collection would walk every module that has been imported
+            gc.set_threshold(20_000)
             self._progress = asyncio.create_task(show_progress(crawl))
             for _ in range(SETTLING_ROUNDS):
                 async for state in crawl.frontier.states():

@@ -1,7 +1,7 @@
 """Extraction in worker processes, of fresh bodies and of stored copies."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -37,15 +37,15 @@ async def extract_safely(workers: Workers, copy: Copy, recipe: Recipe) -> Extrac
         return await workers.run(extract, copy, recipe, str(failure))
 
 
-async def learn(store: Store, workers: Workers, site: Site) -> Site:
-    """Learn the site's template from its stored copies. A settled one gives way only to a redesign."""
+async def learn(store: Store, workers: Workers, site: Site, copies: Sequence[Copy] = ()) -> Site:
+    """Learn the site's template, by default from its stored copies. A settled one gives way only to a redesign."""
 
     async def sampled(copy: Copy) -> Sample | None:
         with suppress(WorkerFailed):
             return await workers.run(sample, copy)
         return None
 
-    copies = await asyncio.to_thread(store.copies.sample, site.id, SAMPLE_PAGES)
+    copies = copies or await asyncio.to_thread(store.copies.sample, site.id, SAMPLE_PAGES)
     samples = await asyncio.gather(*map(sampled, copies))
     old, new = site.template, learn_template(filter(None, samples))
     grown = new.sampled >= old.sampled * 1.5 or (old.sampled < 12 and new.sampled >= old.sampled)

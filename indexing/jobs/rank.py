@@ -2,6 +2,7 @@
 
 import uuid
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from indexing.records.page import Signals
@@ -10,6 +11,7 @@ from indexing.store.pages import Listed, signals_hash
 from indexing.store.store import Store
 
 REQUEST = "ranking requested"
+WRITERS, BATCH = 3, 100
 TOLERANCE = 0.02  # an update re-analyses the whole page, and a smaller change moves no result
 
 
@@ -64,7 +66,9 @@ def _rank(store: Store, tolerance: float) -> Ranked:
         signals = Signals(scores[number], graph.anchors(number), group, sizes[group] > 1, others)
         if _differs(page, signals, tolerance):
             writes.append(store.pages.signalling(page, signals))
-    lost = store.pages.write(writes)
+    with ThreadPoolExecutor(WRITERS) as pool:  # the engine gives each request one core
+        batches = (writes[start : start + BATCH] for start in range(0, len(writes), BATCH))
+        lost = [write for refused in pool.map(store.pages.write, batches) for write in refused]
     store.pages.refresh()
     if lost:  # changed or removed meanwhile
         request_ranking(store)

@@ -21,6 +21,7 @@ MEANINGS = {
     "phrase": "the words in a row, as typed",
     "proximity": "the words close together",
     "name": "the query being its whole title, or a whole heading",
+    "mention": "the query holding its short name",
     "symbols": "a name such as C++ or --force, exactly",
     "pagerank": "its PageRank, against the average page's",
     "freshness": "its date",

@@ -35,15 +35,18 @@ def aggregations(corpus: Corpus) -> Json:
     wanted = {name: {"terms": {"field": f, "size": MAX_CHOICES}} for name, f in _FIELDS.items() if f in varied}
     if "published" in varied:
         wanted["date"] = {"filters": {"filters": {period: _published_within(period) for period in PERIODS}}}
+    if "has_copies" not in varied:
+        return wanted
     return FOLDING | {name: aggregation | {"aggs": FOLDING} for name, aggregation in wanted.items()}
 
 
 def folded(count: int, bucket: Json) -> int:
-    return int(count - bucket["copied"]["doc_count"] + bucket["copied"]["clusters"]["value"])
+    copied = bucket.get("copied")
+    return int(count - copied["doc_count"] + copied["clusters"]["value"]) if copied else count
 
 
 def counts(answer: Json, name: str) -> dict[str, int]:
-    buckets = answer["aggregations"].get(name, {}).get("buckets", [])
+    buckets = answer.get("aggregations", {}).get(name, {}).get("buckets", [])
     keyed = buckets if isinstance(buckets, dict) else {bucket["key"]: bucket for bucket in buckets}
     return {key: folded(row["doc_count"], row) for key, row in keyed.items() if key and row["doc_count"]}
 

@@ -41,7 +41,7 @@ class Found:
     plan: Plan
     hits: list[Hit] = field(default_factory=list)
     total: int = 0
-    answer: Json = field(default_factory=lambda: {"aggregations": {}})
+    answer: Json = field(default_factory=dict)
     capped_sites: dict[str, int] = field(default_factory=dict)  # each one's matches, where they are capped
 
 
@@ -104,7 +104,7 @@ class Finder:
         if len(hits) < question.size and (hits or not question.start):  # the last page tells exactly
             total = question.start + len(hits)
         elif not question.similar:
-            total = facets.folded(total, answer["aggregations"])
+            total = facets.folded(total, answer.get("aggregations", {}))
         return Found(plan, hits, total, answer)
 
     def _capped(self, plan: Plan, question: Question) -> list[Hit]:

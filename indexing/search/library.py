@@ -66,10 +66,14 @@ def _take_snapshot(store: Store) -> Snapshot:
     sites = {site.id: site for site in store.site_records.all(without="template")}
     # The file counts from the moment that it is saved, before any crawl has copied it to the engine.
     sites |= {site_id(entry.url): configured(sites.get(site_id(entry.url)), entry) for entry in settings.site}
-    kinds = {name: {"terms": {"field": name, "size": 50}} for name in ("stemmer", "site", "file_type", "language")}
+    kinds = {
+        name: {"terms": {"field": name, "size": 50}}
+        for name in ("stemmer", "site", "file_type", "language", "has_copies")
+    }
     found = store.pages.search({"size": 0, "aggs": kinds | {"published": {"value_count": {"field": "published"}}}})
     spread = found["aggregations"]
     varied = {name for name in kinds if len(spread[name]["buckets"]) > 1}
+    varied |= {"has_copies" for bucket in spread["has_copies"]["buckets"] if bucket["key"]}
     categories = {category.name: category for category in (*store.categories.all(), *settings.category)}
     return Snapshot(
         taken=taken,

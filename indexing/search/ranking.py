@@ -35,7 +35,7 @@ _PLACES = {
     "anchors": ((AS_TYPED, ANY, 1.0), (AS_TYPED, ALL, 1.0), (STEMS, ALL, 0.6), (STEMS, ANY, 0.3)),
     "rest": ((STEMS, ANY, 1.0),),
 }
-_PLACES_FOR_SENTENCE = {name: ((STEMS, ANY, share),) for name, share in (("body", 1), ("title", 0.3), ("rest", 1))}
+_PLACES_FOR_SENTENCE = {name: ((STEMS, ANY, share),) for name, share in (("body", 1), ("title", 0.2), ("rest", 1))}
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,12 @@ class Ranking:
         if not (words := WORD.findall(typed)):
             return
         is_sentence = len(words) >= SENTENCE
+        partial = _partial(words)
         synonyms = dict.fromkeys(name for node in wanted if isinstance(node, Word) for name in node.synonyms)
         for place, shares in (_PLACES_FOR_SENTENCE if is_sentence else _PLACES).items():
             for form, manner, share in shares:
+                if manner is ANY and place not in ("body", "rest") and not is_sentence:
+                    share *= partial
                 if len(words) > 1 or manner is not IN_A_ROW:
                     yield from self._match(place, self._fields(place, form), typed, manner, share)
             for synonym in synonyms:
@@ -86,9 +89,11 @@ class Ranking:
 
     def _short_query(self, typed: str, words: list[str]) -> Iterator[tuple[str, Json]]:
         yield from self._match("url", ["path"], typed, ANY)
-        yield from self._match("fragments", ["fragments"], typed, ANY, 0.4)
+        yield from self._match("fragments", ["fragments"], typed, ANY, 0.4 * _partial(words))
         yield from self._match("fragments", ["fragments"], typed, IN_A_ROW)
         yield from self._term("name", "heading_keys", name_key(typed), HEADING_NAME)
+        for name in dict.fromkeys(name_key(word) for word in typed.split() if word.lower() not in STOP_WORDS):
+            yield from self._term("mention", "short_names", name)
         if len(words) > 1:
             yield from self._match("proximity", self.fields.stemmed("body"), typed, IN_A_ROW | {"slop": PROXIMITY_SLOP})
         for pair in pairwise(words) if len(words) > 2 else ():
@@ -137,6 +142,11 @@ class Ranking:
         yield "spam", {"filter": term("demoted", True), "weight": 1 / (1 + weights.spam)}
         if pasted := [url for node in wanted for url in addresses(node.text)]:
             yield "pasted", {"filter": terms("url", pasted), "weight": PASTED_URL}
+
+
+def _partial(words: list[str]) -> float:
+    """Sharing some of a query's words with a heading or a link says less, the more words the query has."""
+    return min(1.0, 2 / len(words))
 
 
 def _rising(name: str, peak: object, reach: object, weight: float, where: Json, divisor: float = 1) -> Json:

@@ -20,7 +20,7 @@ from indexing.search.words import STOP_WORDS, WORD, fold, has_cjk, parts, stem
 SNIPPET_CHARACTERS = 240
 MAX_SECTIONS = 3
 _LEAD = 70  # how far before a match its sentence may start
-_CANDIDATES = 16
+_CANDIDATES = 10
 _SENTENCE_END = re.compile(r"[.!?] |[。！？\n]")
 _OPEN_BLOCK = re.compile(r"(?<![.!?:;,。！？])\n")
 _SYMBOL_TAIL = re.compile(r"\+\+|#")
@@ -148,7 +148,8 @@ class Highlighter:
         return bool(self._needles) and all(needle in folded for needle in self._needles)
 
     def _best(self, text: str, folded: str, readable: Readable | None = None) -> int | None:
-        counts = {needle: count for needle in self._needles if (count := folded.count(needle))}
+        is_one = len(self._needles) == 1  # and so there is no rarest to find, by reading the whole page
+        counts = {needle: count for needle in self._needles if (count := is_one or folded.count(needle))}
         worth = {needle: 1 + 1 / count**0.5 for needle, count in counts.items()}
         best, best_score = None, 0.0
         for needle in (self._phrase, *sorted(counts, key=counts.__getitem__)[:2]):

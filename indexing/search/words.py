@@ -48,7 +48,7 @@ def stem(word: str, language: str) -> str:
 @cache
 def _stemmer(language: str) -> "Stemmer.Stemmer | None":
     try:
-        return Stemmer.Stemmer(language or "en", 0)
+        return Stemmer.Stemmer("porter" if language in ("", "en") else language, 0)
     except KeyError:
         return None
 

@@ -8,7 +8,7 @@ from indexing.store.index import Json
 
 STEMMERS = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german2", "el": "greek",
-    "en": "porter2", "es": "spanish", "fi": "finnish", "fr": "french", "hu": "hungarian",
+    "en": "english", "es": "spanish", "fi": "finnish", "fr": "french", "hu": "hungarian",
     "id": "indonesian", "it": "italian", "nl": "dutch", "no": "norwegian", "pt": "portuguese",
     "ro": "romanian", "ru": "russian", "sv": "swedish", "tr": "turkish",
 }  # fmt: skip

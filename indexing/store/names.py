@@ -24,3 +24,9 @@ def home_keys(title: str, hostname: str) -> list[str]:
         for words in (segment.split(), _GREETING.sub("", segment).split()):
             keys.update(" ".join(words[:count]) for count in range(1, _NAME_WORDS + 1))
     return sorted(keys - {"", "the"})
+
+
+def short_names(title: str, file_name: str) -> list[str]:
+    """What a query may call a page in passing: "json" for "json — Encoder and decoder", or for json.html."""
+    names = {name_key(_SEGMENTS.split(title)[0]), name_key(re.sub(r"\.\w{2,5}$", "", file_name))}
+    return sorted(names - {"", "index"})

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from indexing.records.page import Page, PageFacts, Section, Signals
 from indexing.store.analysis import language_key
 from indexing.store.index import Index, Json, Write, all_of, term
-from indexing.store.names import home_keys, name_key
-from indexing.urls import digest, folder_of, host_of, hostname_of, path_of
+from indexing.store.names import home_keys, name_key, short_names
+from indexing.urls import digest, file_name, folder_of, host_of, hostname_of, path_of
 
 _PLAIN_FIELDS = (
     *("url", "site", "description", "symbols", "file_type", "language", "is_home", "noarchive", "nosnippet"),
@@ -135,6 +135,7 @@ def document(page: Page, signals: Signals) -> Json:
         "path": " ".join((hostname if page.is_home else "", _EXTENSION.sub("", unquote(path_of(page.url))))),
         "fragments": [section.anchor for section in page.sections if section.heading and section.anchor],
         "title_key": name_key(page.title),
+        "short_names": short_names(page.title, file_name(page.url)),
         "heading_keys": list({name_key(heading.partition("(")[0]) for heading in headings}),
         "home_keys": home_keys(page.title, hostname) if page.is_home else [],
         "names": "\n".join((page.title, *headings[:1])),

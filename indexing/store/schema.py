@@ -23,6 +23,10 @@ class Kind(StrEnum):
     VISITS = "visits"
 
 
+# Whoever finishes writing refreshes. These only bound how late others see a crawl that is under way.
+_REFRESH = {Kind.PAGES: "3s", Kind.LEDGER: "1s", Kind.VISITS: "1s"}
+
+
 def _typed(kind: str, names: str, **options: object) -> Json:
     return {name: {"type": kind, **options} for name in names.split()}
 
@@ -43,7 +47,9 @@ def _page_properties() -> Json:
     }
     return {
         **_typed("keyword", "url site host place folders file_type language stemmer cluster recipe"),
-        **_typed("keyword", "domains symbols title_key heading_keys home_keys anchor_sites", doc_values=False),
+        **_typed(
+            "keyword", "domains symbols title_key short_names heading_keys home_keys anchor_sites", doc_values=False
+        ),
         **_typed("keyword", "content_hash minhash names signals_hash version", index=False),
         **_typed("float", "pagerank authority"),
         **_typed("date", "published", format="epoch_second"),
@@ -74,7 +80,7 @@ def _properties(kind: Kind) -> Json:
 def definition(kind: Kind, engine: EngineSettings) -> Json:
     settings: Json = {
         "number_of_shards": 1 if kind is Kind.LEDGER else engine.shards,
-        "refresh_interval": "1s" if kind in (Kind.PAGES, Kind.LEDGER, Kind.VISITS) else "60s",
+        "refresh_interval": _REFRESH.get(kind, "60s"),
         "max_inner_result_window": 1000,
     }
     if engine.replicas is None:
@@ -83,7 +89,7 @@ def definition(kind: Kind, engine: EngineSettings) -> Json:
         settings["number_of_replicas"] = engine.replicas
     if kind is Kind.PAGES:
         # A long page is more often thorough than padded, so length counts against it less than usual.
-        settings |= {"analysis": analysis(), "similarity": {"long_text": {"type": "BM25", "b": 0.4}}}
+        settings |= {"analysis": analysis(), "similarity": {"long_text": {"type": "BM25", "k1": 0.9, "b": 0.45}}}
     mappings = {"dynamic": False, "_meta": {"format": FORMAT, "kind": kind}, "properties": _properties(kind)}
     return {"settings": settings, "mappings": mappings}
 

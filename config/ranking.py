@@ -17,7 +17,7 @@ class Weights(Section):
     terms: Weight = 0.25  # code, bold, italics and table headers
     anchors: Weight = 0.17  # the text of links to the page
     url: Weight = 0.15
-    fragments: Weight = 0.4  # the ids of its headings
+    fragments: Weight = 0.7  # the ids of its headings
     rest: Weight = 0.04  # menus, the template, lists of links and hidden text
     phrase: Weight = 0.2  # the words in a row
     proximity: Weight = 0.15  # the words close together

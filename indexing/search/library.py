@@ -13,6 +13,7 @@ from indexing.search.synonyms import Synonyms
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 
 CACHED_CHARACTERS = 32_000_000
+_SURVEYED = ("stemmer", "site", "file_type", "language", "has_copies")
 
 
 @dataclass(frozen=True)

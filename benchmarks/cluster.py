@@ -52,7 +52,8 @@ def cluster(prefix, size):
             places = {"JAVA_HOME": Path(prefix, "lib/jvm"), "PATH_CONF": folder / "config", "TMPDIR": folder}
             environment = {"PATH": os.defpath} | {f"OPENSEARCH_{name}": str(path) for name, path in places.items()}
             command = [home / "bin/opensearch", *(f"-E{name}={value}" for name, value in settings.items())]
-            process = subprocess.Popen(command, env=environment, user=user, cwd=home, stdout=subprocess.DEVNULL)
+            log = stack.enter_context((folder / "console.log").open("w"))
+            process = subprocess.Popen(command, env=environment, user=user, cwd=home, stdout=log, stderr=log)
             stack.callback(process.wait)
             stack.callback(process.kill)
             nodes[f"http://127.0.0.1:{port}"] = process

@@ -2,12 +2,11 @@
 
 python -m benchmarks.scale crawl URL...    time and memory of a crawl, or of generated sites of these sizes
 python -m benchmarks.scale hosts           200 hosts that each answer in 200 ms, with default politeness
-python -m benchmarks.scale pagerank        a million pages and ten million links
-python -m benchmarks.scale queries [N]     query times on N generated pages, by default a million
+python -m benchmarks.scale million [N]     ranking and query times on a million generated pages, or N
 """
 
+import base64
 import random
-import resource
 import sys
 import time
 
@@ -15,12 +14,9 @@ import urllib3
 
 from benchmarks.harness import Hosts, Language, fresh_silkline, milliseconds, timed
 from config.sites import SiteOptions
-from indexing.jobs.link_graph import LinkGraph
-from indexing.jobs.pagerank import pagerank
+from indexing.content.fingerprints import PERMUTATIONS
 from indexing.jobs.sites import add_sites
-from indexing.records.page import Links, Page, Signals
-from indexing.store.index import Write
-from indexing.store.pages import document
+from indexing.records.page import Links, Page
 from indexing.urls import digest
 
 
@@ -30,9 +26,8 @@ def crawl(*sites):
             url = Hosts(1, int(site)).urls[0] if site.isdigit() else site
             seconds, memory = timed(silk, "crawl", url, "--delay", "0")
             pages, urls = silk.store.pages.count(), silk.store.urls.count()
-            print(
-                f"{pages:,} pages of {urls:,} URLs: {seconds:.0f} s, {seconds / urls * 1000:.1f} ms a URL, {memory:.0f} MB"
-            )
+            each = seconds / urls * 1000
+            print(f"{pages:,} pages of {urls:,} URLs: {seconds:.0f} s, {each:.1f} ms a URL, {memory:.0f} MB")
 
 
 def hosts():
@@ -43,38 +38,26 @@ def hosts():
         print(f"{pages:,} pages in {seconds:.1f} s: {pages / seconds:.0f} a second")
 
 
-def rank(count=1_000_000):
-    """Through the ranking job's own graph code, with link texts, and without the engine."""
-    chance, words = random.Random(0), Language().words
-    urls = [f"https://site.test/section/page-{number}.html" for number in range(count)]
-
-    def links():
-        for url in urls:
-            targets = (int(count * chance.random() ** 3) for _ in range(10))
-            yield Links(url, "site", {urls[target]: [words[target % len(words)]] for target in targets})
-
-    started = time.perf_counter()
-    graph = LinkGraph(urls, {}, frozenset({"site"}))
-    scores = pagerank(count, graph.read(links()), range(count))
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"{time.perf_counter() - started:.0f} s, {memory:.1f} GB, mean rank {sum(scores) / count:.3f}")
-
-
-def queries(count="1000000"):
-    """The pages, of 60 words each, are written straight to the index."""
-    language, chance = Language(), random.Random(0)
+def million(count="1000000"):
+    """The pages, of 60 words and 10 links each, are written straight to the index."""
+    language, chance, size = Language(), random.Random(0), int(count)
     with fresh_silkline() as silk:
         store = silk.store
         (site,) = add_sites(store, [SiteOptions(url="https://site.test/")])
 
         def writes():
-            for number in range(int(count)):
-                url, text = f"https://site.test/{number}", language.text(60)
-                page = Page(url, site.id, text[:30], text, stemmer="en", content_hash=digest(url), version="1")
-                yield Write("index", store.pages.name, digest(url), document(page, Signals(chance.paretovariate(2))))
+            for number in range(size):
+                url, text = f"{site.url}pages/{number}.html", language.text(60)
+                sketch = base64.b64encode(chance.randbytes(2 * PERMUTATIONS)).decode()
+                page = Page(url, site.id, text[:30], text, stemmer="en", content_hash=digest(url), minhash=sketch)
+                yield store.pages.saving(page, None)
+                targets = (int(size * chance.random() ** 3) for _ in range(10))
+                texts = {f"{site.url}pages/{n}.html": [language.words[n % len(language.words)]] for n in targets}
+                yield store.links.saving(Links(url, site.id, texts))
 
         store.pages.write(writes())
-        store.pages.refresh()
+        seconds, memory = timed(silk, "rank")
+        print(f"silkline rank: {seconds:.0f} s, {memory / 1024:.1f} GB", flush=True)
         url, pool, seconds = silk.serve()[1], urllib3.PoolManager(), []
         for _ in range(600):
             # Like stop words, the 100 commonest are seldom what people search for.
@@ -86,4 +69,4 @@ def queries(count="1000000"):
 
 
 if __name__ == "__main__":
-    {"crawl": crawl, "hosts": hosts, "pagerank": rank, "queries": queries}[sys.argv[1]](*sys.argv[2:])
+    {"crawl": crawl, "hosts": hosts, "million": million}[sys.argv[1]](*sys.argv[2:])

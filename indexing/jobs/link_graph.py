@@ -1,5 +1,6 @@
 """Links as votes and as words about their targets, credited through redirects, canonicals and duplicates."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -14,15 +15,18 @@ TEXTS_PER_PAGE = 300
 
 
 class LinkGraph:
-    def __init__(self, urls: Sequence[str], aliases: Mapping[str, str], trusted_sites: frozenset[str]) -> None:
+    def __init__(
+        self, urls: Sequence[str], sites: Sequence[str], aliases: Mapping[str, str], trusted_sites: frozenset[str]
+    ) -> None:
         self._number = {url: number for number, url in enumerate(urls)}
-        self._hosts = [host_of(url) for url in urls]
+        self._hosts = [sys.intern(host_of(url)) for url in urls]
+        self._own_sites = sites
         self._trusted_sites = trusted_sites
         self._texts: dict[int, Counter[str]] = defaultdict(Counter)
         self._sites: dict[int, set[str]] = defaultdict(set)
         self._foreign_votes: Counter[tuple[str, int]] = Counter()
         ends = {url: _end(url, aliases) for url in aliases}
-        self._target = self._number | {url: self._number[end] for url, end in ends.items() if end in self._number}
+        self._aliased = {url: self._number[end] for url, end in ends.items() if end in self._number}
 
     def read(self, pages: Iterable[Links]) -> Iterator[Votes]:
         for links in pages:
@@ -32,8 +36,9 @@ class LinkGraph:
             for url, target in content.items():
                 # What a discovered site says of its own pages is no recommendation.
                 if links.site in self._trusted_sites or self._hosts[target] != self._hosts[source]:
-                    self._texts[target].update(links.content[url])
-                    self._sites[target].add(links.site)
+                    self._texts[target].update(map(sys.intern, links.content[url]))
+                    if links.site != self._own_sites[target]:
+                        self._sites[target].add(links.site)
             yield source, content.values(), self._counted(source, links.template).values()
 
     def anchors(self, page: int) -> tuple[str, ...]:
@@ -42,13 +47,14 @@ class LinkGraph:
         repeats = ((text, min(count.bit_length(), REPEATS_PER_TEXT)) for text, count in counts[:TEXTS_PER_PAGE])
         return tuple(text for text, times in sorted(repeats) for _ in range(times))
 
-    def anchor_sites(self, page: int) -> set[str]:
-        return self._sites.get(page, set())
+    def anchor_sites(self, page: int) -> tuple[str, ...]:
+        """The other sites that its link text came from."""
+        return tuple(sorted(self._sites.get(page, ())))
 
     def _counted(self, source: int, urls: Iterable[str]) -> dict[str, int]:
         host, counted = self._hosts[source], {}
         for url in urls:
-            target = self._target.get(url)
+            target = self._aliased.get(url, self._number.get(url))
             if target is None or target == source:
                 continue
             if self._hosts[target] != host:

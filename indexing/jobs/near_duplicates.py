@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 import numpy
@@ -24,12 +24,14 @@ def clusters(pages: Iterable[Listed]) -> dict[str, str]:
     buckets: dict[int, list[tuple[Listed, bytes]]] = defaultdict(list)
     by_hash: dict[str, str] = {}
     found = {}
-    for page, names in _named(sorted(pages, key=lambda page: preference(page.url))):
+    named = list(_named(sorted(pages, key=lambda page: preference(page.url))))
+    bearers = Counter(name for _, names in named for name in names)
+    for page, names in named:
         if page.content_hash not in by_hash:
             sketch = b64decode(page.minhash)
             starts = range(0, len(sketch) - _BAND_BYTES + 1, _BAND_BYTES)
             # Copies are named alike, so the name is part of the key, and look-alikes seldom meet.
-            keys = [hash((name, i, sketch[i : i + _BAND_BYTES])) for name in names for i in starts]
+            keys = [hash((name, i, sketch[i : i + _BAND_BYTES])) for name in names if bearers[name] > 1 for i in starts]
             rivals = {id(entry): entry for key in keys for entry in buckets.get(key, ())}.values()
             leader = next((other for other, theirs in rivals if _similarity(sketch, theirs) >= SIMILARITY), page)
             by_hash[page.content_hash] = leader.content_hash
@@ -42,7 +44,7 @@ def clusters(pages: Iterable[Listed]) -> dict[str, str]:
     return found
 
 
-def _named(pages: list[Listed]) -> Iterator[tuple[Listed, set[str]]]:
+def _named(pages: list[Listed]) -> Iterator[tuple[Listed, tuple[str, ...]]]:
     """Each page with its title, and with its first heading if that tells it from the rest of its site."""
     names = [[_plain(name) for name in page.names.split("\n")] for page in pages]
     titles: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -50,7 +52,7 @@ def _named(pages: list[Listed]) -> Iterator[tuple[Listed, set[str]]]:
         titles[page.site, own[-1]].add(own[0])
     for page, own in zip(pages, names, strict=True):
         telling = own if len(titles[page.site, own[-1]]) <= _TITLES_PER_HEADING else own[:1]
-        yield page, {*telling, *_original_titles(page.names.partition("\n")[0])}
+        yield page, tuple({*telling, *_original_titles(page.names.partition("\n")[0])})
 
 
 def _original_titles(title: str) -> list[str]:

@@ -3,10 +3,10 @@
 import uuid
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from indexing.records.page import Signals
-from indexing.records.site import Source
+from indexing.records.site import Sites, Source
 from indexing.store.pages import Listed, signals_hash
 from indexing.store.store import Store
 
@@ -43,36 +43,48 @@ def rank(store: Store, only_if_requested: bool = False) -> Ranked | None:
 def _rank(store: Store, tolerance: float) -> Ranked:
     # networkx and scipy take half a second to import, which a pass with nothing to rank need not pay.
     from indexing.jobs.link_graph import LinkGraph
-    from indexing.jobs.near_duplicates import clusters
     from indexing.jobs.pagerank import pagerank
 
-    pages = list(store.pages.listed())
     sites = store.sites()
+    pages, copied = _clustered(store, sites)
     trusted = frozenset(site.id for site in sites if site.source is not Source.DISCOVERED)
-    graph = LinkGraph([page.url for page in pages], store.urls.aliases(), trusted)
+    graph = LinkGraph([page.url for page in pages], [page.site for page in pages], store.urls.aliases(), trusted)
     landings = [number for number, page in enumerate(pages) if page.site in trusted]
     scores = pagerank(len(pages), graph.read(store.links.every()), landings)
-    # Copies fold only among pages that the same people may see.
+
+    def write_back(start: int) -> tuple[int, int]:
+        writes = []
+        for number, page in enumerate(pages[start : start + BATCH], start):
+            cluster = copied.get(page.url) or _access(sites, page) + page.content_hash
+            anchors, others = graph.anchors(number), graph.anchor_sites(number)
+            signals = Signals(scores[number], anchors, cluster, page.url in copied, others)
+            if _differs(page, signals, tolerance):
+                writes.append(store.pages.signalling(page, signals))
+        return len(writes), len(store.pages.write(writes))
+
+    with ThreadPoolExecutor(WRITERS) as pool:  # the engine gives each request one core
+        outcomes = list(pool.map(write_back, range(0, len(pages), BATCH)))
+    store.pages.refresh()
+    if any(lost for _, lost in outcomes):  # changed or removed meanwhile
+        request_ranking(store)
+    return Ranked(len(pages), sum(sent - lost for sent, lost in outcomes))
+
+
+def _clustered(store: Store, sites: Sites) -> tuple[list[Listed], dict[str, str]]:
+    """The pages, less their sketches, and the cluster of each that has copies among pages of the same access."""
+    from indexing.jobs.near_duplicates import clusters
+
     audiences: dict[str, list[Listed]] = defaultdict(list)
-    access = {site.id: site.access for site in sites}
-    for page in pages:
-        audiences[access.get(page.site, "")].append(page)
+    for page in store.pages.listed():
+        audiences[_access(sites, page)].append(page)
     cluster = {url: key + name for key, alike in audiences.items() for url, name in clusters(alike).items()}
     sizes = Counter(cluster.values())
-    writes = []
-    for number, page in enumerate(pages):
-        group = cluster[page.url]
-        others = tuple(sorted(graph.anchor_sites(number) - {page.site}))
-        signals = Signals(scores[number], graph.anchors(number), group, sizes[group] > 1, others)
-        if _differs(page, signals, tolerance):
-            writes.append(store.pages.signalling(page, signals))
-    with ThreadPoolExecutor(WRITERS) as pool:  # the engine gives each request one core
-        batches = (writes[start : start + BATCH] for start in range(0, len(writes), BATCH))
-        lost = [write for refused in pool.map(store.pages.write, batches) for write in refused]
-    store.pages.refresh()
-    if lost:  # changed or removed meanwhile
-        request_ranking(store)
-    return Ranked(len(pages), len(writes) - len(lost))
+    light = [replace(page, minhash="", names="") for alike in audiences.values() for page in alike]
+    return light, {url: name for url, name in cluster.items() if sizes[name] > 1}
+
+
+def _access(sites: Sites, page: Listed) -> str:
+    return site.access if (site := sites.get(page.site)) else ""
 
 
 def _differs(page: Listed, signals: Signals, tolerance: float) -> bool:

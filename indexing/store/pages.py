@@ -1,6 +1,7 @@
 """The searchable pages."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
@@ -80,6 +81,7 @@ class Pages(Index):
     def listed(self) -> Iterator[Listed]:
         for hit in self.scan(size=5000, _source=False, docvalue_fields=_COLUMNS, seq_no_primary_term=True):
             columns = {name: values[0] for name, values in hit["fields"].items()}
+            columns |= {name: sys.intern(columns[name]) for name in ("site", "stemmer")}
             yield Listed(**columns, revision=(hit["_seq_no"], hit["_primary_term"]))
 
     def urls(self, query: Json) -> Iterator[str]:

@@ -77,7 +77,7 @@ def test_a_menu_link_counts_for_less_than_one_in_the_text():
 
 def test_one_host_has_few_votes_for_a_page():
     urls = ["http://shop.test/", *(f"http://farm.test/{number}" for number in range(50))]
-    graph = LinkGraph(urls, {}, frozenset())
+    graph = LinkGraph(urls, [""] * len(urls), {}, frozenset())
     votes = graph.read(Links(url, "farm", {urls[0]: [url]}) for url in urls[1:])
     assert sum(len(list(content)) for _, content, _ in votes) == VOTES_PER_HOST
     assert len(graph.anchors(0)) == VOTES_PER_HOST
@@ -85,6 +85,6 @@ def test_one_host_has_few_votes_for_a_page():
 
 def test_a_link_to_a_redirect_counts_for_its_target():
     one, two, old = (f"http://site.test/{name}" for name in ("one", "two", "old"))
-    graph = LinkGraph([one, two], {old: two}, frozenset({"site"}))
+    graph = LinkGraph([one, two], ["site"] * 2, {old: two}, frozenset({"site"}))
     ((_, content, _),) = graph.read([Links(one, "site", {old: ["moved"]})])
     assert (list(content), graph.anchors(1)) == ([1], ("moved",))

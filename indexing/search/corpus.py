@@ -58,7 +58,8 @@ class Corpus:
     def counts(self, queries: dict[str, Json]) -> dict[str, int]:
         if not queries:
             return {}
-        answer = self.search({"match_all": {}}, size=0, aggs={"each": {"filters": {"filters": queries}}})
+        each = {"each": {"filters": {"filters": queries}}}
+        answer = self.search(all_of(any_of(*queries.values())), size=0, aggs=each)
         return {name: bucket["doc_count"] for name, bucket in answer["aggregations"]["each"]["buckets"].items()}
 
     def pages_per_site(self) -> dict[str, int]:

@@ -1,10 +1,10 @@
 """Data with no pages: rows and JSON objects, each made into a small HTML page that is then read like any other."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from html import escape
 from itertools import chain
-from re import split
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
@@ -109,11 +109,17 @@ def _checked(fields: object, deleting: bool) -> Document | BadDocument:
 def _document(fields: dict[str, Any], deleting: bool) -> Document:
     if all(fields.get(name) for name in _ALIASES["groups"]):
         raise BadDocument("it has both groups and group")
+    if lookalike := next((name for name in fields if "groups" in name and name != "groups" and fields[name]), None):
+        # Taken for text, a misnamed column would leave the document public.
+        raise BadDocument(
+            f"rename {lookalike!r}: to groups if it says who may see this, or else to something unlike it"
+        )
     given: dict[str, Any] = {}
     for name, aliases in _ALIASES.items():
         if alias := next((alias for alias in aliases if fields.get(alias) not in (None, "")), None):
             given[name] = fields.pop(alias)
     identifier, url = _flat(given.get("id")), _url(_flat(given.get("url")))
+    identifier = re.sub(r"^(\d+)\.0$", r"\1", identifier)  # as data frames export whole numbers
     if not (identifier or url) or len(identifier) > MAX_ID_LENGTH:
         raise BadDocument(f"it needs a url, or an id of at most {MAX_ID_LENGTH} characters")
     key = f"{IMPORTED}id-{quote(identifier, safe='')}" if identifier else url
@@ -133,7 +139,7 @@ def _url(text: str) -> str:
 
 
 def _groups(value: object) -> tuple[str, ...]:
-    names = split(r"[,;|\n]", value.strip("[]{}")) if isinstance(value, str) else value
+    names = re.split(r"[,;|\n]", value.strip("[]{}")) if isinstance(value, str) else value
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise BadDocument("its groups must be a list of names")
     return tuple(sorted({bare for name in names if (bare := name.strip(" \"'\xa0"))}))

@@ -1,5 +1,7 @@
 """Who is asking, and what they may see."""
 
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from indexing.records.site import Site
@@ -16,7 +18,12 @@ class Audience:
         if self.is_admin or not site.is_private:
             return True
         wanted = site.options.groups
-        return self.name is not None and (not wanted or not self.groups.isdisjoint(wanted))
+        return self.name is not None and (not wanted or not _composed(self.groups).isdisjoint(_composed(wanted)))
+
+
+def _composed(names: Iterable[str]) -> set[str]:
+    """An accent may have been saved as one character or as two."""
+    return {unicodedata.normalize("NFC", name) for name in names}
 
 
 STRANGER = Audience()

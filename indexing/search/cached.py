@@ -14,8 +14,9 @@ from indexing.urls import absolute
 
 MAX_SHOWN_BYTES = 3 * 1024 * 1024
 _TAGS = frozenset(
-    "a abbr b blockquote br caption cite code dd del div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i ins "  # noqa: SIM905
-    "kbd li ol p pre q s samp section small span strong sub sup table tbody td tfoot th thead tr tt u ul var".split()
+    "a abbr article aside b blockquote br caption cite code dd del div dl dt em figcaption "  # noqa: SIM905
+    "figure footer header h1 h2 h3 h4 h5 h6 hr i ins kbd li nav ol p pre q s samp section small "
+    "span strong sub sup table tbody td tfoot th thead tr tt u ul var".split()
 )
 _ATTRIBUTES = {"a": {"href"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}, "*": {"dir"}}
 

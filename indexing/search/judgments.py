@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from config.errors import SilklineError
 from config.tables import read_table, text_lines
+from indexing.search.query import clean
 
 Judgments = dict[str, dict[str, int]]  # query -> page -> grade
 _QUERY = ("query", "q", "question", "search")
@@ -29,13 +30,15 @@ def _table(lines: list[str], name: str) -> Iterator[tuple[str, str, int]]:
     def is_header(columns: list[str]) -> bool:
         return all(set(columns) & set(names) for names in (_QUERY, _PAGE))
 
-    for row in read_table(iter(lines), name, is_header, "the columns query and url"):
+    rows = list(read_table(iter(lines), name, is_header, "the columns query and url"))
+    is_graded = any(row.values.keys() & set(_GRADE) for row in rows)
+    for row in rows:
         query, page, grade = (next(filter(None, map(row.values.get, names)), "") for names in (_QUERY, _PAGE, _GRADE))
         if row.problem or not query or not page:
             raise SilklineError(f"{name}, line {row.line}: {row.problem or 'it needs both a query and a url'}")
-        if (whole := re.fullmatch(r"\+?(-?\d{1,2})(?:[.,]0{1,2})?", grade or "1")) is None:
+        if (whole := re.fullmatch(r"\+?(-?\d{1,2})(?:[.,]0{1,2})?", grade if is_graded else "1")) is None:
             raise SilklineError(f"{name}, line {row.line}: the grade {grade!r} must be a small whole number")
-        yield query, page, int(whole[1])
+        yield clean(query), page, int(whole[1])
 
 
 def _trec(lines: list[str], name: str, queries: bytes | None) -> Iterator[tuple[str, str, int]]:

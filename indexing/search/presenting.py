@@ -31,6 +31,7 @@ def present(corpus: Corpus, found: Found, question: Question) -> list[Result]:
                 snippet=excerpt.snippet,
                 position=position,
                 score=hit.score,
+                snippet_is_main=excerpt.is_main,
                 anchor=excerpt.anchor,
                 sections=excerpt.sections,
                 site=site.label if site else "",

@@ -25,6 +25,7 @@ class Result:
     site: str = ""
     cluster: str = ""
     similar: int = 0  # near-duplicates that also match, folded under this one
+    snippet_is_main: bool = True
     indented: bool = False
     more_on_site: int = 0
     source: str = ""  # the peer that it came from

@@ -61,6 +61,7 @@ class Excerpt:
     snippet: Marked
     anchor: str = ""
     sections: tuple[Section, ...] = ()
+    is_main: bool = True  # and not, perhaps, a menu
 
 
 class Highlighter:
@@ -111,7 +112,7 @@ class Highlighter:
         position = self._best(page.body, readable.folded, readable)
         in_title = self._covers(fold(page.title))
         if position is None:
-            return Excerpt(Marked() if page.nosnippet else self._elsewhere(page))
+            return Excerpt(Marked() if page.nosnippet else self._elsewhere(page), is_main=False)
         section = bisect_right(readable.starts, position) - 1
         anchor = page.sections[section].anchor if section >= 0 else ""
         if page.file_type == "html" and (in_title or readable.starts[max(section, 0) :][:1] == [0]):

@@ -77,7 +77,7 @@ def _names(text: Readable, words: list[str]) -> Iterator[str]:
     page = text.page
     headings = () if page.nosnippet else zip(page.sections, text.folded_headings, strict=True)
     for name in (page.title, *(section.heading for section, folded in headings if words[-1] in folded)):
-        name = without_numbering(name).partition("(")[0].strip(" :.")
+        name = without_numbering(name).partition("(")[0].partition(" | ")[0].strip(" :.")
         folded = fold(name)
         if len(name) <= MAX_LENGTH and all(
             (has_cjk(w) and w in folded) or re.search(rf"\b{re.escape(w)}", folded) for w in words

@@ -44,8 +44,9 @@ def group(results: list[Result], asked: set[str]) -> list[Topic]:
     spellings: dict[Key, Counter[str]] = defaultdict(Counter)
     titled: Counter[Key] = Counter()
     for result in results:
+        passage = result.snippet.text if result.snippet_is_main else ""
         headings = (section.heading for section in result.sections)
-        for is_title, text in ((1, result.page.title), *((1, h) for h in headings), (0, result.snippet.text)):
+        for is_title, text in ((1, result.page.title), *((1, h) for h in headings), (0, passage)):
             for key, phrase in _phrases(text):
                 members[key][result.page.url] = None
                 spellings[key][phrase] += 1

@@ -96,3 +96,12 @@ def test_the_api_adds_replaces_and_deletes_with_a_token_that_may_write(silk, web
     assert refused.status_code == 400 and "crawled page" in refused.text
     silk.crawl("--force")
     assert silk.indexed() == ["/", "/twin"]
+
+
+def test_a_misnamed_groups_column_does_not_publish_the_document():
+    ((_, refused),) = read("id,text,Groups (comma-separated)\n1,secret,board\n")
+    assert isinstance(refused, BadDocument) and "rename" in str(refused)
+
+
+def test_an_id_exported_as_a_decimal_is_the_same_document():
+    assert read('{"id": 12.0, "text": "a"}')[0][1] == read("id,text\n12,a")[0][1]

@@ -112,7 +112,7 @@ def _document(fields: dict[str, Any], deleting: bool) -> Document:
     if lookalike := next((name for name in fields if "groups" in name and name != "groups" and fields[name]), None):
         # Taken for text, a misnamed column would leave the document public.
         raise BadDocument(
-            f"rename {lookalike!r}: to groups if it says who may see this, or else to something unlike it"
+            f"rename {lookalike!r}: to groups if it says who may see this, or else to another word"
         )
     given: dict[str, Any] = {}
     for name, aliases in _ALIASES.items():

@@ -102,7 +102,7 @@ def corpus(silk):
         ("molt after:2024", ["/new"]),
         ("molt before:2024-01-01", ["/old"]),
         ("link:{host}/moved", ["/", "/recommender"]),
-        ("how do I use the linter", ["/go"]),
+        ("where is the linter", ["/go"]),
         ("vpn", ["/docs/vpn"]),
         ("acoustics bus", ["/audio"]),
         ("-linter", []),

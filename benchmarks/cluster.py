@@ -2,6 +2,8 @@
 
 python -m benchmarks.cluster PREFIX          PREFIX is a conda environment that holds `opensearch`
 python -m benchmarks.cluster PREFIX single   only run one node and print its URL, for the test suite
+
+OpenSearch 2.19 needs Java 21 or older in that environment.
 """
 
 import os

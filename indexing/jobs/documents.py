@@ -111,9 +111,7 @@ def _document(fields: dict[str, Any], deleting: bool) -> Document:
         raise BadDocument("it has both groups and group")
     if lookalike := next((name for name in fields if "groups" in name and name != "groups" and fields[name]), None):
         # Taken for text, a misnamed column would leave the document public.
-        raise BadDocument(
-            f"rename {lookalike!r}: to groups if it says who may see this, or else to another word"
-        )
+        raise BadDocument(f"rename {lookalike!r}: to groups if it says who may see this, or else to another word")
     given: dict[str, Any] = {}
     for name, aliases in _ALIASES.items():
         if alias := next((alias for alias in aliases if fields.get(alias) not in (None, "")), None):

@@ -25,6 +25,7 @@ _CLAUSES_PER_WORD = 14
 class Fields:
     languages: tuple[str, ...]
     hidden_sites: tuple[str, ...] = ()
+    is_multilingual: bool = False
 
     def stemmed(self, part: str) -> list[str]:
         return [f"text.{language}.{part}" for language in self.languages]

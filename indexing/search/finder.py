@@ -17,6 +17,7 @@ from indexing.search.question import Question
 from indexing.search.ranking import Ranking
 from indexing.search.spelling import corrected
 from indexing.search.trails import strengths, trail_key
+from indexing.search.words import has_cjk
 from indexing.store.index import Json, all_of, terms
 
 MAX_LINKING_PAGES = 5000
@@ -79,7 +80,7 @@ class Finder:
         languages = languages_for(
             words, corpus.snapshot.languages, min(size(text), MAX_WORDS) + size(" ".join(synonyms))
         )
-        fields = Fields(languages, corpus.hidden_sites)
+        fields = Fields(languages, corpus.hidden_sites, corpus.snapshot.is_multilingual and not has_cjk(text))
         matcher = Matcher(
             fields,
             linking_to=lambda urls: corpus.linking_to(urls, MAX_LINKING_PAGES),

@@ -13,6 +13,7 @@ from indexing.search.synonyms import Synonyms
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 
 CACHED_CHARACTERS = 32_000_000
+_MINORITY_SHARE = 0.1
 _SURVEYED = ("stemmer", "site", "file_type", "language", "has_copies")
 
 
@@ -23,6 +24,7 @@ class Snapshot:
     taken: float
     sites: Sites
     languages: tuple[str, ...]  # that text is stemmed by, commonest first
+    is_multilingual: bool
     varied: frozenset[str]  # the fields that are worth filtering by
     trodden: frozenset[str]
     synonyms: Synonyms
@@ -73,6 +75,7 @@ def _take_snapshot(store: Store) -> Snapshot:
     }
     found = store.pages.search({"size": 0, "aggs": kinds | {"published": {"value_count": {"field": "published"}}}})
     spread = found["aggregations"]
+    sizes = [bucket["doc_count"] for bucket in spread["stemmer"]["buckets"]]
     varied = {name for name in kinds if len(spread[name]["buckets"]) > 1}
     varied |= {"has_copies" for bucket in spread["has_copies"]["buckets"] if bucket["key"]}
     categories = {category.name: category for category in (*store.categories.all(), *settings.category)}
@@ -80,6 +83,7 @@ def _take_snapshot(store: Store) -> Snapshot:
         taken=taken,
         sites=Sites(sites.values()),
         languages=tuple(bucket["key"] for bucket in spread["stemmer"]["buckets"]) or ("en",),
+        is_multilingual=sum(sizes[1:]) > _MINORITY_SHARE * sum(sizes),
         varied=frozenset(varied | ({"published"} if spread["published"]["value"] else set())),
         trodden=store.visits.trodden_queries(),
         synonyms=Synonyms((*settings.synonyms, *(group.words for group in store.synonyms.all()))),

@@ -20,6 +20,7 @@ PROXIMITY_SLOP = 6
 FRESH_DAYS = 730
 PASTED_URL = 1000.0
 SYNONYM = 0.8
+MIXED = 0.25  # what is left to stems in an index of several languages
 HEADING_NAME = 0.66  # against the title
 
 STEMS, AS_TYPED = "stems", "as typed"
@@ -71,6 +72,11 @@ class Ranking:
             for form, manner, share in shares:
                 if manner is ANY and place not in ("body", "rest") and not is_sentence:
                     share *= partial
+                if form == STEMS and self.fields.is_multilingual:
+                    # A word is rare, and so scores high, in every language that it does not belong to.
+                    # The exact fields count it over all languages, so they take most of the stems' share.
+                    yield from self._match(place, self._fields(place, AS_TYPED), typed, manner, share * (1 - MIXED))
+                    share *= MIXED
                 if len(words) > 1 or manner is not IN_A_ROW:
                     yield from self._match(place, self._fields(place, form), typed, manner, share)
             for synonym in synonyms:

@@ -73,11 +73,8 @@ class Ranking:
                 if manner is ANY and place not in ("body", "rest") and not is_sentence:
                     share *= partial
                 if form == STEMS and self.fields.is_multilingual:
-                    # A word is rare, and so scores high, in every language that it does not belong to.
-                    # The exact fields count it over all languages, so they take most of the stems' share.
-                    yield from self._match(place, self._fields(place, AS_TYPED), typed, manner, share * (1 - MIXED))
-                    share *= MIXED
-                if len(words) > 1 or manner is not IN_A_ROW:
+                    yield from self._across_languages(place, typed, manner, share)
+                elif len(words) > 1 or manner is not IN_A_ROW:
                     yield from self._match(place, self._fields(place, form), typed, manner, share)
             for synonym in synonyms:
                 yield from self._match(place, self._fields(place, STEMS), synonym, IN_A_ROW, SYNONYM)
@@ -105,6 +102,16 @@ class Ranking:
         for pair in pairwise(words) if len(words) > 2 else ():
             if STOP_WORDS.isdisjoint(map(str.lower, pair)):
                 yield from self._match("proximity", ["exact.body", "exact.terms"], " ".join(pair), IN_A_ROW, 0.6)
+
+    def _across_languages(self, place: str, typed: str, manner: Json, share: float) -> Iterator[tuple[str, Json]]:
+        """A word is rare, and so scores high, in every language that it does not belong to.
+
+        The exact fields count it over all languages, so stems speak only for pages that lack it as typed.
+        """
+        yield from self._match(place, self._fields(place, AS_TYPED), typed, manner, share)
+        as_typed = {"multi_match": {"query": typed, "fields": self._fields(place, AS_TYPED), **ALL}}
+        for signal, clause in self._match(place, self._fields(place, STEMS), typed, manner, share * MIXED):
+            yield signal, {"bool": {"must": clause, "must_not": as_typed}}
 
     def _fields(self, place: str, form: str) -> list[str]:
         return self.fields.stemmed(place) if form == STEMS else [f"exact.{place}"]

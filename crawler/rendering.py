@@ -30,6 +30,10 @@ _OFFLINE = [
 _INSTALL = 'render = true needs the extra and Chromium: pip install ".[render]" && playwright install chromium'
 
 
+def chromium_on_path() -> str | None:
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
 class Renderer:
     def __init__(self, spider: Spider) -> None:
         self._spider = spider
@@ -66,8 +70,7 @@ class Renderer:
         except ImportError:
             raise SilklineError(_INSTALL) from None
         handler = ScrapyPlaywrightDownloadHandler(self._spider.crawler)
-        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-        handler.config.launch_options = {"executable_path": program, "args": _OFFLINE}
+        handler.config.launch_options = {"executable_path": chromium_on_path(), "args": _OFFLINE}
         agent = self._spider.settings["USER_AGENT"]
         context = {
             "offline": True,

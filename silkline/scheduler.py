@@ -29,10 +29,8 @@ def keep_fresh(
         if server and server.poll() is not None:
             raise SilklineError("The web server stopped")
         if crawl and crawl.poll() is not None:
-            next_look, crawl = (
-                time.monotonic() + (AFTER_FAILURE_SECONDS if crawl.returncode else LOOK_SECONDS),
-                None,
-            )
+            next_look = time.monotonic() + (AFTER_FAILURE_SECONDS if crawl.returncode else LOOK_SECONDS)
+            crawl = None
         if crawl or time.monotonic() < next_look:
             continue
         next_look = time.monotonic() + LOOK_SECONDS

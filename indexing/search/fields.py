@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from indexing.search.words import CJK
+from indexing.search.words import has_cjk
 from indexing.store.analysis import OTHER
 from indexing.store.index import Json, terms
 
@@ -16,7 +16,6 @@ _SCRIPTS = {
     "th": "[\u0e00-\u0e7f]",
 }
 _LATIN = re.compile("[a-zA-Z]")
-_CJK = re.compile(f"[{CJK}]")
 _CLAUSES = 900  # engines refuse a query of more than 1,024
 _CLAUSES_PER_WORD = 14
 
@@ -41,9 +40,9 @@ class Fields:
 
 
 def languages_for(text: str, present: Sequence[str], words: int) -> tuple[str, ...]:
-    """The languages present that could have written the text, commonest first, as many as there is room for."""
+    """The languages to stem by, those of the text's own script first, as many as there is room for."""
     own = [code for code in present if code in _SCRIPTS and re.search(_SCRIPTS[code], text)]
-    if _CJK.search(text):
+    if has_cjk(text):
         own.append(OTHER)
     latin = [code for code in present if code == OTHER or _LATIN.search(text)]
     chosen = tuple(dict.fromkeys((*own, *latin))) or (OTHER,)

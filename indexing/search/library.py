@@ -14,7 +14,6 @@ from indexing.store.store import SNAPSHOT_SECONDS, Store
 
 CACHED_CHARACTERS = 32_000_000
 _MINORITY_SHARE = 0.1
-_SURVEYED = ("stemmer", "site", "file_type", "language", "has_copies")
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """In real Chromium."""
 
-import shutil
-
 import pytest
 
+from crawler.rendering import chromium_on_path
 from indexing.jobs import accounts
 from tests.forms import PASSWORD
 from tests.silk import CHECKOUT, eventually
@@ -16,7 +15,7 @@ expect = sync_api.expect
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = chromium_on_path()
     if program is None:
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=20_000)

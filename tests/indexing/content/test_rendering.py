@@ -1,13 +1,11 @@
-import shutil
 from importlib.util import find_spec
 
 import pytest
 
+from crawler.rendering import chromium_on_path
 from tests.web import page, redirect
 
-HAS_BROWSER = find_spec("scrapy_playwright") and any(
-    map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-)
+HAS_BROWSER = find_spec("scrapy_playwright") and chromium_on_path()
 SHELL = "<!doctype html><title>App</title><div id=app></div><script src=/app.js></script>"
 SCRIPT = """
 fetch(location.pathname == "/" ? "/home.json" : "/inner.json").then(r => r.json())

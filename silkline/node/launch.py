@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +21,7 @@ from silkline.node.processes import Marker, Server
 # Below the ports that systems give to outgoing connections.
 PORTS = range(20000, 30000)
 PORT_ATTEMPTS = 3
+PORT_RELEASE_SECONDS = 5
 # OpenSearch expands ${...} with no way to escape it, and Java cannot name bytes that are not UTF-8.
 UNREADABLE_IN_PATHS = re.compile(r"\$\{|[\udc80-\udcff]")
 
@@ -50,16 +52,24 @@ def start(installation: Installation, home: Path, say: Callable[[str], None]) ->
 def free_port(home: Path) -> int:
     """The same port for a folder each time, or the next one that is free."""
     first = zlib.crc32(os.fsencode(home))
+    # A killed node holds its port for a moment after it looks dead, and running crawls need the same one.
+    deadline = time.monotonic() + PORT_RELEASE_SECONDS
+    while not _is_free(PORTS[first % len(PORTS)]) and time.monotonic() < deadline:
+        time.sleep(0.05)
     for step in range(len(PORTS)):
-        port = PORTS[(first + step) % len(PORTS)]
-        with socket.socket() as probe:
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-        return port
+        if _is_free(port := PORTS[(first + step) % len(PORTS)]):
+            return port
     raise SilklineError("The local engine found no free port on 127.0.0.1")
+
+
+def _is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return False
+    return True
 
 
 def _prepare_folder(home: Path, say: Callable[[str], None]) -> None:

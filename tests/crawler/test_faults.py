@@ -108,39 +108,47 @@ def test_an_engine_that_stays_away_stops_the_crawl(silk, relay, site):
     assert silk.indexed() == site.expected
 
 
-def test_a_full_disk_stops_the_crawl_and_marks_nothing_done(silk, site):
-    silk.configure("[elasticsearch]\npatience = 0")
-
-    def block(value):
-        settings = {"index.blocks.read_only_allow_delete": value}
-        silk.store.client.indices.put_settings(index=silk.store.pages.name, settings=settings)
-
-    when_asked(site, f"/{word(1)}/", lambda: block(True))
-    assert "disk is full" in silk.crawl(site.url, status=1)
-    assert silk.why(site.at(f"/{word(1)}/")).status == "queued"
-    block(None)
-    silk.crawl(site.url)
-    assert silk.indexed() == site.expected
-
-
-def test_a_real_restart_of_the_engine_is_waited_out(site):
+@pytest.fixture
+def alone():
+    """A Silkline with a node of its own, to harm."""
     with tempfile.TemporaryDirectory() as name:
-        home, process = Path(name), None
+        home = Path(name)
         try:
-            running, _ = node.ensure(home, print)
-            silk = Silk(home, running.url)
-            silk.configure("[elasticsearch]\npatience = 180")
-            when_asked(site, f"/{word(1)}/", lambda: os.kill(running.pid, signal.SIGKILL))
-            process = silk.start("crawl", "--delay", "0", site.url)
-            eventually(lambda: node.find(home) is None)
-            assert node.ensure(home, print)[0].url == running.url
-            _, errors = process.communicate(timeout=240)
-            assert process.returncode == 0, errors
-            assert silk.indexed() == site.expected
+            silk = Silk(home, node.ensure(home, print)[0].url)
+            yield silk
+            silk.close()
         finally:
-            if process:
-                process.kill()
             node.stop(home)
+
+
+def test_a_full_disk_stops_the_crawl_and_marks_nothing_done(alone, site):
+    alone.configure("[elasticsearch]\npatience = 0")
+
+    def fill_disk(full):
+        # The engine looks at its disk twice a minute. It then blocks writes, or lifts a block that has no cause.
+        marks = (f"cluster.routing.allocation.disk.watermark.{name}" for name in ("low", "high", "flood_stage"))
+        alone.store.client.cluster.put_settings(persistent=dict.fromkeys(marks, "1pb" if full else None))
+        block = {"index.blocks.read_only_allow_delete": full or None}
+        alone.store.client.indices.put_settings(index="_all", settings=block)
+
+    when_asked(site, f"/{word(1)}/", lambda: fill_disk(True))
+    assert "disk is full" in alone.crawl(site.url, status=1)
+    fill_disk(False)
+    assert alone.why(site.at(f"/{word(1)}/")).status == "queued"
+    alone.crawl(site.url)
+    assert alone.indexed() == site.expected
+
+
+def test_a_real_restart_of_the_engine_is_waited_out(alone, site):
+    alone.configure("[elasticsearch]\npatience = 180")
+    running = node.find(alone.home)
+    when_asked(site, f"/{word(1)}/", lambda: os.kill(running.pid, signal.SIGKILL))
+    process = alone.start("crawl", "--delay", "0", site.url)
+    eventually(lambda: node.find(alone.home) is None)
+    assert node.ensure(alone.home, print)[0].url == running.url
+    _, errors = process.communicate(timeout=240)
+    assert process.returncode == 0, errors
+    assert alone.indexed() == site.expected
 
 
 def test_two_crawls_at_once_fetch_each_page_once(silk, web):

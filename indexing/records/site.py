@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import unquote
 
 from config.credentials import ConfiguredSite
@@ -37,7 +38,7 @@ class Site:
 
     @property
     def url(self) -> str:
-        return normalize(self.options.url) or self.options.url
+        return _site_url(self.options.url)
 
     @property
     def id(self) -> str:
@@ -92,8 +93,14 @@ def configured(site: Site | None, entry: ConfiguredSite) -> Site:
     return replace(site, options=entry.stored(), source=Source.FILE, signs_in=site.signs_in or bool(entry.auth))
 
 
+@lru_cache(maxsize=100_000)
 def site_id(url: str) -> str:
-    return digest(normalize(url) or url)[:16]
+    return digest(_site_url(url))[:16]
+
+
+@lru_cache(maxsize=100_000)
+def _site_url(url: str) -> str:
+    return normalize(url) or url
 
 
 def _bare_host(url: str) -> str:

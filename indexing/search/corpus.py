@@ -8,7 +8,7 @@ from indexing.records.page import Copy
 from indexing.records.site import Site, Sites
 from indexing.records.visit import Click
 from indexing.search.library import Library
-from indexing.search.snippets import Readable
+from indexing.search.readable import Readable
 from indexing.store.index import Json, all_of, any_of, term, terms
 
 _COLUMNS = ("url", "site", "version", "cluster", "has_copies")

@@ -1,4 +1,4 @@
-"""Which of the index's fields a query is run against."""
+"""Which of the index's fields a query is run against, and the clause that runs text against them."""
 
 import re
 from collections.abc import Sequence
@@ -37,6 +37,16 @@ class Fields:
         if not self.hidden_sites:
             return anchors_clause
         return {"bool": {"must": anchors_clause, "must_not": terms("anchor_sites", self.hidden_sites)}}
+
+
+def match(text: str, fields: Sequence[str], **manner: object) -> Json:
+    """Scored by its best field. With a `slop`, the words must come in a row, give or take that many.
+
+    `multi_match` means the same, but OpenSearch looks each of its fields up among all the mapped names.
+    """
+    kind = "match_phrase" if "slop" in manner else "match"
+    each = [{kind: {name: {"query": text, **manner}}} for name in fields]
+    return each[0] if len(each) == 1 else {"dis_max": {"queries": each}}
 
 
 def languages_for(text: str, present: Sequence[str], words: int) -> tuple[str, ...]:

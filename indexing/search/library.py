@@ -8,11 +8,11 @@ from cachetools import LRUCache
 
 from config.web import Category, Pin
 from indexing.records.site import Sites, configured, site_id
-from indexing.search.snippets import Readable
+from indexing.search.readable import Readable
 from indexing.search.synonyms import Synonyms
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 
-CACHED_CHARACTERS = 32_000_000
+CACHED_CHARACTERS = 48_000_000  # each text is held as written, folded, and as bytes
 _MINORITY_SHARE = 0.1
 
 
@@ -60,7 +60,7 @@ class Library:
 
 
 def _weight(text: Readable) -> int:
-    return 2 * len(text.page.body) + len(text.page.rest) + 100 * len(text.starts) + 1000
+    return 3 * (len(text.page.body) + len(text.page.rest)) + 100 * len(text.starts) + 1000
 
 
 def _take_snapshot(store: Store) -> Snapshot:

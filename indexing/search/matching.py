@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from indexing.content.symbols import symbols
-from indexing.search.fields import Fields
+from indexing.search.fields import Fields, match
 from indexing.search.query import (
     AllOf,
     AnyOf,
@@ -85,8 +85,7 @@ class Matcher:
     def _loosely(self, node: Word | Phrase) -> Json:
         if not has_cjk(node.text):
             return any_of(*map(self._word, names)) if (names := pieces(node.text)[1:]) else self.clause(node)
-        pairs = {"query": node.text, "fields": self.fields.stemmed("body"), "minimum_should_match": "40%"}
-        return any_of(self.clause(node), {"multi_match": pairs})
+        return any_of(self.clause(node), match(node.text, self.fields.stemmed("body"), minimum_should_match="40%"))
 
     def _unwanted(self, node: Node) -> Json:
         """A word in the menu, or in other pages' links, is no reason to leave a page out."""
@@ -169,7 +168,7 @@ def prefix_in(part: str, start: str) -> Json:
 
 
 def _phrase(text: str, fields: list[str]) -> Json:
-    return {"multi_match": {"query": text, "fields": fields, "type": "phrase"}}
+    return match(text, fields, slop=0)
 
 
 def _without_stop_words(query: AllOf) -> list[Node]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from config.ranking import Weights
 from indexing.content.symbols import symbols
-from indexing.search.fields import Fields
+from indexing.search.fields import Fields, match
 from indexing.search.matching import addresses, prefix_in
 from indexing.search.query import AllOf, Prefix, Word, sought
 from indexing.search.words import STOP_WORDS, WORD
@@ -26,7 +26,7 @@ HEADING_NAME = 0.66  # against the title
 STEMS, AS_TYPED = "stems", "as typed"
 ANY: Json = {}
 ALL: Json = {"operator": "and"}
-IN_A_ROW: Json = {"type": "phrase"}
+IN_A_ROW: Json = {"slop": 0}
 # How each place's weight is shared out. Where pages name things, the exact spelling counts for most.
 _PLACES = {
     "body": ((STEMS, ANY, 1.0), (AS_TYPED, ANY, 0.25)),
@@ -98,7 +98,7 @@ class Ranking:
         for name in dict.fromkeys(name_key(word) for word in typed.split() if word.lower() not in STOP_WORDS):
             yield from self._term("mention", "short_names", name)
         if len(words) > 1:
-            yield from self._match("proximity", self.fields.stemmed("body"), typed, IN_A_ROW | {"slop": PROXIMITY_SLOP})
+            yield from self._match("proximity", self.fields.stemmed("body"), typed, {"slop": PROXIMITY_SLOP})
         for pair in pairwise(words) if len(words) > 2 else ():
             if STOP_WORDS.isdisjoint(map(str.lower, pair)):
                 yield from self._match("proximity", ["exact.body", "exact.terms"], " ".join(pair), IN_A_ROW, 0.6)
@@ -109,7 +109,7 @@ class Ranking:
         The exact fields count it over all languages, so stems speak only for pages that lack it as typed.
         """
         yield from self._match(place, self._fields(place, AS_TYPED), typed, manner, share)
-        as_typed = {"multi_match": {"query": typed, "fields": self._fields(place, AS_TYPED), **ALL}}
+        as_typed = match(typed, self._fields(place, AS_TYPED), **ALL)
         for signal, clause in self._match(place, self._fields(place, STEMS), typed, manner, share * MIXED):
             yield signal, {"bool": {"must": clause, "must_not": as_typed}}
 
@@ -120,7 +120,7 @@ class Ranking:
         self, signal: str, fields: list[str], text: str, manner: Json, share: float = 1.0
     ) -> Iterator[tuple[str, Json]]:
         if boost := getattr(self.weights, signal) * share:
-            clause = {"multi_match": {"query": text, "fields": fields, "boost": boost, **manner}}
+            clause = match(text, fields, boost=boost, **manner)
             yield signal, self.fields.unless_hidden(clause) if signal == "anchors" else clause
 
     def _term(self, signal: str, name: str, value: str, share: float = 1.0) -> Iterator[tuple[str, Json]]:

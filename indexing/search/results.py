@@ -110,7 +110,7 @@ class Answer:
             "relaxed": self.relaxed,
             "results": [result.json() for result in self.results],
             "pinned": list(map(asdict, self.pinned)),
-            "facets": {name: list(map(asdict, choices)) for name, choices in self.facets.items()},
+            "facets": {name: [vars(choice) for choice in choices] for name, choices in self.facets.items()},
             "silent_peers": self.silent_peers,
         }
 

@@ -7,20 +7,21 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from itertools import islice
 
 from rapidfuzz.distance import Prefix as Prefixes
 
-from indexing.records.page import Page, Section
+from indexing.records.page import Section
 from indexing.search.query import AllOf, Prefix, Word, sought
+from indexing.search.readable import Readable, Text
 from indexing.search.words import STOP_WORDS, WORD, fold, has_cjk, parts, stem
 
 SNIPPET_CHARACTERS = 240
 MAX_SECTIONS = 3
 _LEAD = 70  # how far before a match its sentence may start
 _CANDIDATES = 10
+_MOST_TRIES = 300
 _SENTENCE_END = re.compile(r"[.!?] |[。！？\n]")
 _OPEN_BLOCK = re.compile(r"(?<![.!?:;,。！？])\n")
 _SYMBOL_TAIL = re.compile(r"\+\+|#")
@@ -43,19 +44,6 @@ class Marked:
         return "".join(f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in self.pieces())
 
 
-class Readable:
-    """A page with its text folded once, for all the queries that show it."""
-
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.folded = fold(page.body)
-        self.starts = [section.start for section in page.sections]
-
-    @cached_property
-    def folded_headings(self) -> list[str]:
-        return [fold(section.heading) for section in self.page.sections]
-
-
 @dataclass(frozen=True, slots=True)
 class Excerpt:
     snippet: Marked
@@ -71,7 +59,6 @@ class Highlighter:
         self._language = language
         self._stems: set[str] = set()
         self._wholes: set[str] = set()
-        self._prefixes: tuple[str, ...] = ()
         self._runs: list[str] = []  # of scripts that do not space their words
         needles: dict[str, None] = {}
         wanted = list(sought(query))
@@ -97,7 +84,7 @@ class Highlighter:
         folded = fold(text)
         spans = [span for start in self._starts(folded) for span in self._spans(text, start)]
         spans += [(m.start(), m.end()) for run in self._runs for m in re.finditer(re.escape(run), text)]
-        if " " in self._phrase:  # its stop words too
+        if " " in self._phrase and self._phrase in folded:  # its stop words too
             spans += [match.span() for match in re.finditer(rf"\b{re.escape(self._phrase)}\b", folded)]
         merged: list[tuple[int, int]] = []
         for start, end in sorted(spans):
@@ -109,17 +96,17 @@ class Highlighter:
 
     def excerpt(self, readable: Readable) -> Excerpt:
         page = readable.page
-        position = self._best(page.body, readable.folded, readable)
-        in_title = self._covers(fold(page.title))
+        position = self._best(readable.body, readable)
+        in_title = self._covers(readable.title.folded)
         if position is None:
-            return Excerpt(Marked() if page.nosnippet else self._elsewhere(page), is_main=False)
+            return Excerpt(Marked() if page.nosnippet else self._elsewhere(readable), is_main=False)
         section = bisect_right(readable.starts, position) - 1
         anchor = page.sections[section].anchor if section >= 0 else ""
-        if page.file_type == "html" and (in_title or readable.starts[max(section, 0) :][:1] == [0]):
+        if page.file_type == "html" and (in_title or (section <= 0 and readable.starts[:1] == [0])):
             anchor = ""
         if page.nosnippet:
             return Excerpt(Marked(), anchor)
-        if in_title and len(page.description) > 40 and self._covers(fold(page.description)):
+        if in_title and len(page.description) > 40 and self._covers(readable.description.folded):
             position, text = 0, page.description
         else:
             text = page.body
@@ -138,25 +125,26 @@ class Highlighter:
         chosen = [page.sections[best]] if anchor else []
         return tuple({section.anchor: section for section in (*chosen, *islice(named, 6))}.values())[:MAX_SECTIONS]
 
-    def _elsewhere(self, page: Page) -> Marked:
+    def _elsewhere(self, readable: Readable) -> Marked:
         """The main content has no match: the title, the links to the page, or the rest of it has."""
-        for text in () if self._covers(fold(page.title)) else (page.description, page.rest):
-            if (position := self._best(text, fold(text))) is not None:
-                return self._passage(text, position)
+        for text in () if self._covers(readable.title.folded) else (readable.description, readable.rest):
+            if (position := self._best(text)) is not None:
+                return self._passage(text.original, position)
+        page = readable.page
         return self._passage(page.description or page.body.removeprefix(f"{page.title}\n") or page.note, 0)
 
     def _covers(self, folded: str) -> bool:
-        return bool(self._needles) and all(needle in folded for needle in self._needles)
+        return bool(self._needles) and all(map(folded.__contains__, self._needles))
 
-    def _best(self, text: str, folded: str, readable: Readable | None = None) -> int | None:
-        is_one = len(self._needles) == 1  # and so there is no rarest to find, by reading the whole page
-        counts = {needle: count for needle in self._needles if (count := is_one or folded.count(needle))}
+    def _best(self, text: Text, readable: Readable | None = None) -> int | None:
+        folded = text.folded
+        counts = {needle: count for needle in self._needles if (count := text.rough_count(needle))}
         worth = {needle: 1 + 1 / count**0.5 for needle, count in counts.items()}
         best, best_score = None, 0.0
         for needle in (self._phrase, *sorted(counts, key=counts.__getitem__)[:2]):
-            for position in islice(_word_starts(text, folded, needle), _CANDIDATES):
+            for position in islice(_word_starts(text, needle), _CANDIDATES):
                 window = folded[max(0, position - _LEAD) : position + SNIPPET_CHARACTERS - _LEAD]
-                score = sum(value for word, value in worth.items() if word in window)
+                score = sum([value for word, value in worth.items() if word in window])
                 score += (needle == self._phrase) + (". " in window) / 2 - window.count("\n") / 20
                 if readable and (section := bisect_right(readable.starts, position) - 1) >= 0:
                     heading = readable.folded_headings[section]
@@ -207,10 +195,9 @@ def _is_letter(character: str) -> bool:
     return (character.isalnum() or character == "_") and character < "\u3040"
 
 
-def _word_starts(text: str, folded: str, needle: str) -> Iterator[int]:
+def _word_starts(text: Text, needle: str) -> Iterator[int]:
     """Occurrences that begin a word or a part of one. Arabic and Hebrew join their articles on."""
-    position, tries = -1, 0
-    while needle and tries < 300 and (position := folded.find(needle, position + 1)) >= 0:
-        tries += 1
-        if not (position and folded[position - 1].isalnum()) or text[position].isupper() or needle >= "\u0590":
+    for position in islice(text.positions(needle), _MOST_TRIES):
+        is_inside = position and text.folded[position - 1].isalnum()
+        if not is_inside or text.original[position].isupper() or needle >= "\u0590":
             yield position

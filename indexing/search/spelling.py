@@ -6,6 +6,7 @@ import re
 from rapidfuzz.distance import OSA
 
 from indexing.search.corpus import Corpus
+from indexing.search.fields import match
 from indexing.search.matching import NOTHING, Matcher, addresses
 from indexing.search.query import AllOf, AnyOf, Node, Word, clean
 from indexing.search.words import STOP_WORDS, WORD, fold, has_cjk
@@ -34,7 +35,7 @@ def corrected(corpus: Corpus, matcher: Matcher, text: str, query: AllOf) -> str 
     probes = {}
     for number, (token, candidate) in enumerate(candidates):
         whole = next(word.text for word in words if token in WORD.findall(word.text))
-        probes[f"alone {number}"] = {"multi_match": {"query": candidate, "fields": ["exact.body", "exact.title"]}}
+        probes[f"alone {number}"] = match(candidate, ["exact.body", "exact.title"])
         probes[f"together {number}"] = all_of(matcher.clause(Word(_swap(whole, token, candidate))), *context)
     counts = corpus.counts(probes)
     best: dict[str, tuple[float, str]] = {}

@@ -7,10 +7,11 @@ from itertools import islice
 
 from indexing.search import facets
 from indexing.search.corpus import Corpus
+from indexing.search.fields import match
 from indexing.search.matching import prefix_in
 from indexing.search.query import clean
 from indexing.search.question import Question
-from indexing.search.snippets import Readable
+from indexing.search.readable import Readable
 from indexing.search.words import WORD, fold, has_cjk
 from indexing.store.index import Json, any_of
 from indexing.store.names import without_numbering
@@ -34,7 +35,7 @@ def suggestions(corpus: Corpus, question: Question) -> list[str]:
         return []
     *whole, last = words
     starts = [{"constant_score": {"filter": _begins(place, last), "boost": w}} for place, w in _PLACES.items()]
-    context = [{"multi_match": {"query": word, "fields": ["exact.title", "exact.body"]}} for word in whole]
+    context = [match(word, ["exact.title", "exact.body"]) for word in whole]
     query = {"bool": {"must": [any_of(*starts), *context], "filter": list(facets.chosen_filters(corpus, question))}}
     by_rank = {"field_value_factor": {"field": "pagerank", "modifier": "ln2p", "missing": 1}}
     hits, _ = corpus.hits(
@@ -60,16 +61,12 @@ def _begins(place: str, start: str) -> Json:
     return prefix_in(place, start)
 
 
-def _endings(text: Readable, start: str, before: str) -> Iterator[str]:
-    page = text.page
-    sources = [(page.title, fold(page.title)), *(() if page.nosnippet else ((page.body, text.folded),))]
-    for original, folded in () if has_cjk(start) else sources:
-        position = -1
-        for _ in range(_WORDS_READ):
-            if (position := folded.find(before + start, position + 1)) < 0:
-                break
-            word = WORD.match(original, position + len(before))
-            if word and not (position and (folded[position - 1].isalnum() or folded[position - 1] == "_")):
+def _endings(readable: Readable, start: str, before: str) -> Iterator[str]:
+    sources = [readable.title] if readable.page.nosnippet else [readable.title, readable.body]
+    for text in () if has_cjk(start) else sources:
+        for position in islice(text.positions(before + start), _WORDS_READ):
+            word, previous = WORD.match(text.original, position + len(before)), text.folded[position - 1]
+            if word and not (position and (previous.isalnum() or previous == "_")):
                 yield (word[0] if word[0][1:] != word[0][1:].lower() and not word[0].isupper() else word[0].lower())
 
 

@@ -59,3 +59,15 @@ def test_a_page_that_exhausts_its_worker_is_recorded_by_name():
     found = with_workers(lambda workers: extract_safely(workers, copy, Recipe()), memory=200 << 20)
     assert (found.page.title, found.page.body) == ("huge.html", "")
     assert "only its name and the links to it are searchable" in found.page.note
+
+
+def test_only_the_task_that_stops_its_worker_is_blamed():
+    tasks = [(abs, -number) for number in range(40)]
+    tasks[3], tasks[4], tasks[20] = (os._exit, 3), (int, "x"), (time.sleep, 600)
+
+    def work(workers):
+        return asyncio.gather(*(workers.run(*task) for task in tasks), return_exceptions=True)
+
+    answers = with_workers(work, seconds=1)
+    assert [place for place, answer in enumerate(answers) if answer != place] == [3, 4, 20]
+    assert all(isinstance(answers[place], WorkerFailed) for place in (3, 4, 20))

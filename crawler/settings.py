@@ -26,7 +26,9 @@ DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
 SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 
-DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "crawler.download.GuardedDownloadHandler")
+# Not as base handlers: without its reactor, Scrapy swaps those for its own, which check no address.
+DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "crawler.download.GuardedDownloadHandler")
 # A redirect is a verdict on a URL, so it goes through the frontier like a link.
 DOWNLOADER_MIDDLEWARES_BASE = {
     "crawler.middlewares.robots.RobotsMiddleware": 100,

@@ -44,6 +44,15 @@ def test_a_private_address_is_fetched_only_if_it_was_named(silk, web, tmp_path):
         assert "private address" in silk.why(url).reason
 
 
+def test_addresses_are_checked_when_scrapy_runs_without_its_reactor(silk, web):
+    inner = web({"*": page("Inner")})
+    site = web(hub(pages(1)) | {"/robots.txt": f"Sitemap: {inner.at('/s.xml')}"})
+    options = ("-a", f"url={site.url}", "-s", "DOWNLOAD_DELAY=0", "-s", "TWISTED_REACTOR_ENABLED=False")
+    silk.run("crawl", "site", *options, program="scrapy")
+    assert len(silk.indexed()) == 2
+    assert inner.log == []
+
+
 def test_bombs_and_broken_answers_cost_only_their_own_page(silk, web):
     bomb = gzip.compress(page("Bomb", "Opening words").encode()) + gzip.compress(b" " * 2**24) * 64
     packed = {"Content-Encoding": "gzip"}

@@ -1,5 +1,7 @@
 """The `silkline` command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -56,6 +58,8 @@ def build() -> typer.Typer:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
+    gc.set_threshold(50_000)  # imports and pages make many objects, and hardly any cycles
+    atexit.register(gc.freeze)  # or the last collection would take a tenth of a second
     try:
         build()(prog_name="silkline")
     except SilklineError as error:

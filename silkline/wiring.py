@@ -5,7 +5,9 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 
 from config.logs import say, use_json_logs
 from config.settings import Settings, load_settings
@@ -45,9 +47,15 @@ def borrowed_store() -> Iterator[Store]:
             say("The search engine has stopped.")
 
 
+@cache
+def opening_for_crawl() -> Future[Store]:
+    """`silkline crawl` asks early, so that the engine makes its indices while Scrapy is imported."""
+    return ThreadPoolExecutor(1).submit(open_store, patient=True)
+
+
 def open_store_for_crawl() -> Store:
     stop_with_parent()
-    return open_store(patient=True)
+    return opening_for_crawl().result()
 
 
 def stop_with_parent() -> None:

@@ -49,9 +49,7 @@ class IndexPipeline:
             stored.set()
 
     async def _linger(self, crawl: Crawl) -> None:
-        """Wait for a fuller batch, but only while more is on its way."""
-        deadline, frontier = time.monotonic() + LINGER_SECONDS, crawl.frontier
-        while len(self._batch) < BATCH and time.monotonic() < deadline:
-            if frontier.in_pipelines <= len(self._batch) and frontier.is_starved:
-                return
+        """Wait for a fuller batch, unless the downloads are waiting for the links that are in this one."""
+        deadline = time.monotonic() + LINGER_SECONDS
+        while len(self._batch) < BATCH and time.monotonic() < deadline and not crawl.frontier.is_starved:
             await asyncio.sleep(0.005)

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from stringzilla import count
+
 MAX_DEPTH = 256
 _SUSPECT_DEPTH = 1000
 _STRIDE = 4096
@@ -49,10 +51,10 @@ def flattened(html: str) -> str:
 
 def _may_be_deep(html: str) -> bool:
     """Counting costs far less than matching tags, and clears nearly every page."""
-    unclosed = 0
-    for start in range(0, len(html), _STRIDE):
+    unclosed, markup = 0, html.encode(errors="replace")
+    for start in range(0, len(markup), _STRIDE):
         end = start + _STRIDE
-        unclosed = max(0, unclosed + html.count("<", start, end) - 2 * html.count("</", start, end + 1))
+        unclosed = max(0, unclosed + count(markup, b"<", start, end) - 2 * count(markup, b"</", start, end + 1))
         if unclosed > _SUSPECT_DEPTH:
             return True
     return False

@@ -103,7 +103,7 @@ def record(
         refresh=metadata.refresh,
         noindex="noindex" in directives,
         says_not_found=kind == "html" and says_not_found(metadata.title, watched),
-        is_shell=metadata.has_scripts and _own_length(blocks) < _SHELL_CHARACTERS and not follow,
+        is_shell=metadata.has_scripts and not follow and _own_length(blocks) < _SHELL_CHARACTERS,
         likeness=fingerprints.likeness(url, f"{metadata.title}\n{visible}") if visible else "",
         gist=fingerprints.gist(url, f"{title}\n{watched}"),
     )

@@ -14,10 +14,12 @@ def crawl(
 ) -> None:
     """Crawl what is new or due, rank it, and exit once it is searchable."""
     from config.site_url import site_url
+    from silkline.wiring import opening_for_crawl
 
     arguments = {"url": " ".join(map(site_url, urls or ())), "force": force, "max_pages": max_pages}
     given = [part for name, value in arguments.items() if value for part in ("-a", f"{name}={value}")]
     os.environ["SCRAPY_SETTINGS_MODULE"] = "crawler.settings"
+    opening_for_crawl()
     from scrapy.cmdline import execute
 
     execute(["scrapy", "crawl", "site", "-s", "SILKLINE_SUMMARY_TO_STDOUT=1", *given, *delay_setting(delay)])

@@ -19,8 +19,6 @@ SETTINGS = {
     "cluster.routing.allocation.disk.watermark.low": "300mb",
     "cluster.routing.allocation.disk.watermark.high": "200mb",
     "cluster.routing.allocation.disk.watermark.flood_stage": "100mb",
-    # This collector leaves garbage until the heap is full, which the breaker would take for use.
-    "indices.breaker.total.use_real_memory": False,
 }
 
 LOGGING = """\
@@ -44,9 +42,15 @@ CONFIG_FILES = {"opensearch.yml": json.dumps(SETTINGS, indent=2), "log4j2.proper
 
 # Java's own heap limit is kept: a quarter of the machine's memory, or of the container's.
 MEMORY_OPTIONS = (
-    "-Xms192m",
+    "-Xms256m",
     "-Xss1m",
-    "-XX:+UseSerialGC",
+    "-XX:+UseG1GC",
+    # An idle node gives back what a crawl made it take.
+    "-XX:G1PeriodicGCInterval=30000",
+    "-XX:TrimNativeHeapInterval=30000",
+    "-XX:MinHeapFreeRatio=20",
+    "-XX:MaxHeapFreeRatio=40",
+    "-XX:GCTimeRatio=24",
     "-XX:+UseCompactObjectHeaders",
     "-XX:+ExitOnOutOfMemoryError",
 )

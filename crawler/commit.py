@@ -22,7 +22,9 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
     # Read again: others may have written since the frontier was read, or removed the site.
     before = store.urls.by_id(visit.state.id for visit in visits)
     visits = [visit for visit in visits if visit.state.id in before]
-    stored = store.pages.facts(visit.state.url for visit in visits if not visit.state.is_listing)
+    unmodified = (before[visit.state.id] for visit in visits if isinstance(visit.outcome, NotModified))
+    intact = store.pages.present(state.url for state in unmodified if state.status is Status.INDEXED)
+    stored = store.pages.facts(v.state.url for v in visits if not v.state.is_listing and v.state.url not in intact)
     read = {visit.state.url: visit.outcome for visit in visits if isinstance(visit.outcome, Read)}
     canonicals = {url: target for url, page in read.items() if (target := _canonical(crawl.sites, page))}
     leaving = {v.state.url for v in visits if isinstance(v.outcome, Verdict) and not v.state.is_listing}
@@ -49,14 +51,17 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
         page = None if old.is_listing else stored.get(url)
         if page and (holder := crawl.sites.get(page.site)) and holder.source is Source.IMPORT:
             page = None  # an imported document does not go when its URL refuses the crawler
+        has_page = page is not None or url in intact
         new = _visited(old, visit, page, now)
+        if new.status is Status.INDEXED and isinstance(visit.outcome, NotModified) and not has_page:
+            new = new.woken()
         if isinstance(visit.outcome, Read):
             new = replace(new, canonical=canonicals.get(url))
             if url in folded:
                 new = new.folded_into(folded[url])
             elif url in duplicates.keeper_of:
                 new = new.folded_into(duplicates.keeper_of[url], Status.DUPLICATE)
-        new = replace(new, leaving=page is not None and new.status not in (Status.INDEXED, Status.QUEUED))
+        new = replace(new, leaving=has_page and new.status not in (Status.INDEXED, Status.QUEUED))
         changes.append((old, new))
         crawl.budget.count(old, new, visited=True)
         crawl.report.record(new, _result(new, url in written))
@@ -101,9 +106,7 @@ def _visited(state: UrlState, visit: Visit, stored: PageFacts | None, now: float
     if isinstance(outcome, Failure):
         return after_failure(state, outcome.reason, now)
     if isinstance(outcome, NotModified):
-        state = after_visit(state, False, now)
-        lost = state.status is Status.INDEXED and stored is None
-        return state.woken() if lost else state
+        return after_visit(state, False, now)
     status, content_hash, changed = Status.READ, state.content_hash, False
     if isinstance(outcome, Verdict):
         state = after_visit(state, outcome.status is not state.status, now)

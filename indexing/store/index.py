@@ -101,13 +101,13 @@ class Index:
         on_block = self.client.on_block
         return failure.status == 403 and on_block is not None and on_block(write.index)
 
-    def get(self, ids: Iterable[str], fields: Sequence[str] | None = None) -> Iterator[Stored]:
+    def get(self, ids: Iterable[str], fields: Sequence[str] | bool = True) -> Iterator[Stored]:
         """By id, which sees unrefreshed writes. A shard that cannot answer is never taken for "absent"."""
         remaining = iter(ids)
         while wanted := list(islice(remaining, MGET_IDS)):
             pauses = self.client.pauses()
             while True:
-                documents = self.client.mget(index=self.name, ids=wanted, source_includes=fields)["docs"]
+                documents = self.client.mget(index=self.name, ids=wanted, source=fields)["docs"]
                 cause = next((document["error"] for document in documents if "error" in document), None)
                 if cause is None:
                     break

@@ -57,6 +57,11 @@ class Pages(Index):
         fields = _signal_fields(signals) | {"text": {page.stemmer: {"anchors": signals.anchors}}}
         return Write("update", self.name, digest(page.url), fields, page.revision)
 
+    def present(self, urls: Iterable[str]) -> set[str]:
+        """Far cheaper than `facts`, for which the engine unpacks each page."""
+        by_id = {digest(url): url for url in urls}
+        return {by_id[stored.id] for stored in self.get(by_id, fields=False)}
+
     def facts(self, urls: Iterable[str]) -> dict[str, PageFacts]:
         return self.facts_by_id(map(digest, urls))
 

@@ -20,7 +20,7 @@ MAX_LANES = 250
 BUFFERED = 4000
 MAX_PER_LANE = 1000
 MAX_IN_PIPELINES = 600
-MAX_BYTES_IN_PIPELINES = 96 * 1024 * 1024
+MAX_BYTES_IN_PIPELINES = 32 * 1024 * 1024
 LOOK_AROUND_SECONDS = 1.0
 
 
@@ -51,7 +51,8 @@ class Frontier:
     @property
     def is_starved(self) -> bool:
         """Nothing more will reach the pipelines until what is in them is stored."""
-        return not any(lane.downloading or (lane.queue and not lane.deliberating) for lane in self._lanes.values())
+        lanes, has_room = self._lanes.values(), self._has_room()
+        return not any(lane.downloading or (has_room and lane.queue and not lane.deliberating) for lane in lanes)
 
     @property
     def in_pipelines(self) -> int:

@@ -41,7 +41,7 @@ class Page:
 class Signals:
     """The fields of a page that the ranking job owns."""
 
-    pagerank: float | None = None  # times the number of pages, so that the mean is 1
+    pagerank: float | None = None  # scaled so that the mean of linked pages is 1
     anchors: tuple[str, ...] = ()
     cluster: str = ""
     has_copies: bool = False

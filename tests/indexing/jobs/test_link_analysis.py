@@ -75,6 +75,18 @@ def test_a_menu_link_counts_for_less_than_one_in_the_text():
     assert cited == pytest.approx(10 * listed, rel=1e-3)
 
 
+def test_rows_with_no_links_leave_the_rank_of_linked_pages_alone():
+    votes = [(0, [1], [2]), (1, [2], []), (3, [3], [])]
+    alone, with_rows = pagerank(3, votes[:2], range(3)), pagerank(500, votes, range(500))
+    assert with_rows[:3] == pytest.approx(alone, rel=1e-3)
+    assert with_rows[3:] == pytest.approx([alone[0]] * 497, rel=1e-3)  # as any page that nothing links to
+
+
+def test_rows_alone_are_all_average_and_lend_a_farm_nothing():
+    assert pagerank(3, [], range(3)) == pytest.approx([1, 1, 1])
+    assert max(pagerank(4, [(2, [3], []), (3, [2], [])], trusted=[0, 1])[2:]) < 0.001
+
+
 def test_one_host_has_few_votes_for_a_page():
     urls = ["http://shop.test/", *(f"http://farm.test/{number}" for number in range(50))]
     graph = LinkGraph(urls, [""] * len(urls), {}, frozenset())

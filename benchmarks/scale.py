@@ -59,13 +59,14 @@ def million(count="1000000"):
         seconds, memory = timed(silk, "rank")
         print(f"silkline rank: {seconds:.0f} s, {memory / 1024:.1f} GB", flush=True)
         url, pool, seconds = silk.serve()[1], urllib3.PoolManager(), []
-        for _ in range(600):
+        for _ in range(1100):
             # Like stop words, the 100 commonest are seldom what people search for.
             words = (language.words[int(100 * 1000 ** chance.random()) - 1] for _ in range(chance.randint(1, 3)))
             started = time.perf_counter()
             assert pool.request("GET", f"{url}/api/search", fields={"q": " ".join(words)}).status == 200
             seconds.append(time.perf_counter() - started)
-        print(f"{store.pages.count():,} pages, after 100 queries to warm up: {milliseconds(seconds[100:])}")
+        print(f"{store.pages.count():,} pages, after 100 queries to warm up: {milliseconds(seconds[100:600])}")
+        print(f"The next 500 queries: {milliseconds(seconds[600:])}")
 
 
 if __name__ == "__main__":

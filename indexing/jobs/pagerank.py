@@ -20,16 +20,14 @@ def pagerank(count: int, votes: Iterable[Votes], trusted: Collection[int]) -> li
     graph.add_nodes_from(range(count))
     # `add_edge` makes a dictionary for each edge, and a second entry that PageRank never reads.
     successors = graph._succ  # type: ignore[attr-defined]
-    linked: set[int] = set()
     for source, content, template in votes:
         successors[source].update(dict.fromkeys(template, _TEMPLATE) | dict.fromkeys(content, _CONTENT))
         successors[source].pop(source, None)
-        if successors[source]:
-            linked.update((source, *successors[source]))
     jump = dict.fromkeys(trusted, 1.0) or None
     # networkx multiplies the tolerance by the number of pages.
     scores = networkx.pagerank(graph, DAMPING, personalization=jump, tol=1e-6 / count, max_iter=500)
     # Imported rows have no links. Counted in the mean, they would raise, and so rewrite, every other page.
+    linked = {page for source, targets in successors.items() if targets for page in (source, *targets)}
     counted = range(count) if linked.isdisjoint(trusted) else linked
     mean = fmean(scores[page] for page in counted)
     return [scores[page] / mean for page in range(count)]

@@ -5,6 +5,16 @@ from tests.crawler.sites import fetched, pages, sitemap, tagged
 from tests.silk import eventually
 from tests.web import Reply, hub, page, redirect
 
+# Loaded by the crawl's own process, so that no name server is asked.
+FORGET_NAMES = """
+import aiohttp
+
+async def resolve(*arguments, **options):
+    raise OSError(None, "Domain name not found")
+
+aiohttp.DefaultResolver.resolve = resolve
+"""
+
 
 def age(silk, seconds):
     """As if the crawler had been off for so long."""
@@ -62,6 +72,18 @@ def test_pages_go_on_evidence_only_and_can_come_back(silk, web):
     assert silk.indexed() == sorted(routes)
     site.stop()
     assert "None of its pages were removed" in silk.crawl("--force", status=1)
+    assert silk.indexed() == sorted(routes)
+
+
+def test_a_name_that_stops_resolving_removes_nothing(silk, web, tmp_path):
+    routes = hub(pages(3))
+    url = web(routes).url.replace("127.0.0.1", "localhost")
+    silk.crawl(url)
+    (tmp_path / "sitecustomize.py").write_text(FORGET_NAMES)
+    silk.env["PYTHONPATH"] = str(tmp_path)
+    summary = silk.crawl("--force", status=1)
+    assert "unknown host name (DNS)" in summary
+    assert "None of its pages were removed" in summary
     assert silk.indexed() == sorted(routes)
 
 

@@ -115,6 +115,25 @@ def test_the_embed_works_on_another_origin_and_keeps_to_its_site(open_tab, serve
     expect(tab).to_have_url(sites[1].at("/wolf/2"))
 
 
+def test_the_embed_loses_no_letter_and_is_worked_by_keys(open_tab, served, web):
+    shortcuts = "<script>onkeydown = () => document.title = 'A shortcut fired'</script>"
+    host = web({"/": f'<title>Host</title>{shortcuts}<script src="{served}/embed.js"></script>'})
+    tab = open_tab(host.url.replace("127.0.0.1", "localhost"))
+    field, links = tab.locator("dialog").get_by_role("searchbox"), tab.frame_locator("iframe").locator(".results h2 a")
+    tab.get_by_role("searchbox").click()
+    for _ in range(2):  # while the frame loads, and once it has
+        tab.keyboard.type("spins wheel7")
+        expect(field).to_have_value("spins wheel7")
+        expect(links).to_have_text(["Orb weaver 7"])
+        tab.keyboard.press("ArrowDown")
+        expect(links).to_be_focused()
+        tab.keyboard.press("ArrowUp")
+        expect(field).to_be_focused()
+        tab.get_by_role("button", name="Close").click()
+        expect(tab.locator("dialog")).to_be_hidden()
+    expect(tab).to_have_title("Host")
+
+
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed: make test-tools")
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(

@@ -16,39 +16,59 @@
     dialog { width: min(44rem, 94vw); height: min(38rem, 86vh); max-width: none; margin: 7vh auto auto; padding: 0;
              border: 0; border-radius: .9rem; overflow: hidden; box-shadow: 0 20px 60px #0006; }
     dialog::backdrop { background: #0007; }
-    iframe { display: block; width: 100%; height: 100%; border: 0; }`);
+    dialog[open] { display: flex; flex-direction: column; color-scheme: light dark; font: 1rem system-ui, sans-serif; }
+    dialog form { display: flex; gap: 1rem; margin: 0; padding: 1rem; }
+    dialog input { flex: 1; min-width: 0; }
+    button { border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
+    iframe { flex: 1; min-height: 0; border: 0; }`);
   shadow.adoptedStyleSheets = [sheet];
 
-  const form = make("form", { action: new URL("search", base), role: "search" }, shadow);
-  const box = make("input", { type: "search", name: "q", placeholder: label, ariaLabel: label, autocomplete: "off" }, form);
-  if (site) make("input", { type: "hidden", name: "site", value: site }, form);
+  function searchBox(parent) {
+    const form = make("form", { action: new URL("search", base), role: "search" }, parent);
+    if (site) make("input", { type: "hidden", name: "site", value: site }, form);
+    return make("input", { type: "search", name: "q", placeholder: label, ariaLabel: label, autocomplete: "off" }, form);
+  }
+  const box = searchBox(shadow);
   const dialog = make("dialog", { ariaLabel: label }, shadow);
+  // Only the results are framed: keys pressed while the focus passes to another origin are lost.
+  const field = searchBox(dialog);
+  const closer = make("button", { type: "button", textContent: "Close" }, field.form);
   let frame;
-  let ready = false;
 
-  // The frame loads on first use, and the box keeps the keyboard until it has, so no letter is lost.
+  const tell = (silkline) => frame.contentWindow.postMessage({ silkline }, base.origin);
+  const ask = () => tell({ q: field.value });
   function load() {
     frame ??= make("iframe", { title: label, src: new URL(`embed?${new URLSearchParams({ site })}`, base) }, dialog);
   }
   function open() {
     load();
-    if (!ready || !box.value || dialog.open) return;
-    frame.contentWindow.postMessage({ silkline: box.value }, base.origin);
+    if (!box.value || dialog.open) return;
+    field.value = box.value;
     box.value = "";
     dialog.showModal();
-    frame.focus();
+    ask();
+  }
+  function close() {
+    dialog.close();
+    box.blur(); // after a click, Chromium gives the box its focus back but no caret
+    box.focus();
   }
   box.addEventListener("focus", load);
   box.addEventListener("input", (event) => event.isComposing || open());
   box.addEventListener("compositionend", open);
-  dialog.addEventListener("click", () => dialog.close());
+  field.addEventListener("input", ask);
+  field.addEventListener("keydown", (event) => {
+    if (event.isComposing || !["Escape", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    event.key === "Escape" ? close() : tell({ enter: true });
+  });
+  shadow.addEventListener("keydown", (event) => event.stopPropagation()); // or letters would fire the page's shortcuts
+  dialog.addEventListener("click", (event) => [dialog, closer].includes(event.target) && close());
   addEventListener("message", (event) => {
     if (event.source !== frame?.contentWindow) return;
-    if (event.data === "silkline:close") dialog.close();
-    if (event.data === "silkline:ready") {
-      ready = true;
-      open();
-    }
+    if (event.data === "silkline:close") close();
+    if (event.data === "silkline:leave") field.focus();
+    if (event.data === "silkline:ready") ask();
   });
 
   const place = () => (document.body.contains(script) ? script.after(holder) : document.body.prepend(holder));

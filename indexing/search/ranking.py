@@ -125,7 +125,8 @@ class Ranking:
 
     def _term(self, signal: str, name: str, value: str, share: float = 1.0) -> Iterator[tuple[str, Json]]:
         if boost := getattr(self.weights, signal) * share:
-            yield signal, term(name, {"value": value, "boost": boost})
+            # A bare term is weighed by its rarity on some servers and not on others.
+            yield signal, {"constant_score": {"filter": term(name, value), "boost": boost}}
 
     def multipliers(self) -> Iterator[tuple[str, Json]]:
         weights, wanted = self.weights, list(sought(self.query))

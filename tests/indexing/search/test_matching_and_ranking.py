@@ -176,6 +176,11 @@ def test_completions_come_from_the_pages(corpus):
     assert suggestions(corpus, ask(q="zzz")) == []
 
 
+def test_a_whole_title_adds_its_weight_on_any_server(corpus, site):
+    parts = {part.signal: part.value for part in explain(corpus, site.at("/audio"), "audio buses").parts}
+    assert parts["name"] == pytest.approx(2 + 2 * 0.66)  # the title, and the heading that repeats it
+
+
 def test_the_parts_of_a_score_add_up_to_it(corpus, site):
     explanation = explain(corpus, site.at("/new"), "molting notes")
     total = 0.001 + sum(part.value for part in explanation.parts if not part.multiplies)

@@ -18,7 +18,7 @@ import lxml.html
 
 from indexing.content.copies import pack
 from indexing.content.extract import extract, sample
-from indexing.content.template import SAMPLE_PAGES, learn_template
+from indexing.content.html.template import SAMPLE_PAGES, learn_template
 from indexing.records.page import Copy
 from indexing.records.recipe import Recipe
 

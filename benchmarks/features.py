@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import urllib3
 
 from benchmarks.harness import Language, fresh_silkline, milliseconds, timed
-from indexing.jobs import accounts
+from indexing.access import accounts
 
 CLIENTS, LOAD_SECONDS = 32, 60
 

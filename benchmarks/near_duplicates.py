@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.extraction import copy_of, site_pages
 from indexing.content.extract import extract, sample
-from indexing.content.template import SAMPLE_PAGES, learn_template
-from indexing.jobs.near_duplicates import clusters
+from indexing.content.html.template import SAMPLE_PAGES, learn_template
+from indexing.jobs.ranking.near_duplicates import clusters
 from indexing.records.page import Signals
 from indexing.records.recipe import Recipe
 from indexing.store.pages import Listed, document

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from itertools import pairwise
 
-from crawler.policy.revisit import DAY, HOUR, after_visit
+from indexing.lifecycle.revisit import DAY, HOUR, after_visit
 from indexing.records.url_state import UrlState
 
 PAGES = 600

@@ -28,7 +28,7 @@ SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 
 # Not as base handlers: without its reactor, Scrapy swaps those for its own, which check no address.
 DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
-DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "crawler.download.GuardedDownloadHandler")
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "crawler.http.handler.GuardedDownloadHandler")
 # A redirect is a verdict on a URL, so it goes through the frontier like a link.
 DOWNLOADER_MIDDLEWARES_BASE = {
     "crawler.middlewares.robots.RobotsMiddleware": 100,
@@ -57,5 +57,5 @@ FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "crawler.pipelines.export.SpreadsheetSafeExporter"}
 LOG_LEVEL = "WARNING"
 DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"
-LOG_FORMATTER = "crawler.logs.BriefLogFormatter"
+LOG_FORMATTER = "crawler.run.logs.BriefLogFormatter"
 WARN_ON_GENERATOR_RETURN_VALUE = False

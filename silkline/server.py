@@ -8,7 +8,7 @@ from gunicorn.app.base import BaseApplication
 
 from config.errors import SilklineError
 from config.logs import say
-from indexing.jobs.accounts import new_setup_token
+from indexing.access.accounts import new_setup_token
 from indexing.store.store import Store
 from webapp.app import create_app
 

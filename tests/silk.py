@@ -11,15 +11,15 @@ from functools import cached_property
 from pathlib import Path
 
 from config.settings import load_settings
-from indexing.jobs.documents import from_json
-from indexing.jobs.importing import import_documents
-from indexing.jobs.rank import rank
+from indexing.diagnostics.why import why
+from indexing.jobs.importing.job import import_documents
+from indexing.jobs.importing.rows import from_json
+from indexing.jobs.ranking.job import rank
 from indexing.records.account import OPERATOR
-from indexing.search.corpus import Corpus
-from indexing.search.library import Library
-from indexing.search.question import ask
-from indexing.search.searcher import search
-from indexing.search.why import why
+from indexing.search.answering import search
+from indexing.search.query.request import ask
+from indexing.search.visibility.cache import Library
+from indexing.search.visibility.pages import Corpus
 from indexing.store import schema
 from indexing.store.store import Store
 from webapp.app import create_app

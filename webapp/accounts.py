@@ -6,7 +6,7 @@ import time
 from flask import Blueprint, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from indexing.jobs import accounts
+from indexing.access import accounts
 from indexing.records.account import User
 from webapp import visitor
 from webapp.security import check_csrf

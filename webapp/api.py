@@ -8,9 +8,9 @@ import orjson
 from flask import Blueprint, Response, abort, render_template, request
 
 from indexing.records.site import IMPORTED
-from indexing.search.directory import browse
-from indexing.search.suggest import suggestions
-from indexing.search.topics import topics
+from indexing.search.features.directory import browse
+from indexing.search.features.suggest import suggestions
+from indexing.search.features.topics import topics
 from webapp import visitor
 from webapp.clicks import tickets
 from webapp.embed import xml_response

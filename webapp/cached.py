@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, make_response, render_template, request
 from markupsafe import Markup
 
-from indexing.search.cached import cached_html
+from indexing.search.features.cached import cached_html
 from indexing.urls import normalize
 from webapp import visitor
 

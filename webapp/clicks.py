@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from flask import Blueprint, Response, abort, request
 
-from indexing.records.visit import Click
-from indexing.search.trails import trail_key
+from indexing.records.usage import Click
+from indexing.search.retrieval.clicks import trail_key
 from webapp import visitor
 from webapp.services import services
 

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, abort, render_template
 
-from indexing.search.directory import browse
+from indexing.search.features.directory import browse
 from webapp import visitor
 
 blueprint = Blueprint("directory", __name__)

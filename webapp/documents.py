@@ -6,8 +6,8 @@ from dataclasses import asdict
 import orjson
 from flask import Blueprint, Response, abort, request
 
-from indexing.jobs.documents import from_json, read_documents
-from indexing.jobs.importing import import_documents
+from indexing.jobs.importing.job import import_documents
+from indexing.jobs.importing.rows import from_json, read_documents
 from webapp import visitor
 from webapp.api import as_json
 from webapp.services import services

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexing.search.question import Question
+from indexing.search.query.request import Question
 
 Schema = dict[str, Any]
 

@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from indexing.search.overview import overview
+from indexing.diagnostics.status import overview
 from indexing.store.connection import EngineError
 from webapp import visitor
 from webapp.api import as_json

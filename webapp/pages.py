@@ -3,8 +3,8 @@
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from indexing.search.question import MAX_RESULTS
-from indexing.search.topics import topics
+from indexing.search.features.topics import topics
+from indexing.search.query.request import MAX_RESULTS
 from webapp import visitor
 from webapp.clicks import tickets
 from webapp.searching import answer

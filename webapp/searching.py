@@ -4,12 +4,12 @@ import time
 
 from flask import request
 
-from indexing.records.visit import Search
-from indexing.search.peers import FEDERATED_HEADER
-from indexing.search.question import Question
-from indexing.search.results import Answer
-from indexing.search.searcher import search
-from indexing.search.trails import trail_key
+from indexing.records.usage import Search
+from indexing.search.answering import search
+from indexing.search.features.peers import FEDERATED_HEADER
+from indexing.search.query.request import Question
+from indexing.search.results.answer import Answer
+from indexing.search.retrieval.clicks import trail_key
 from webapp import visitor
 from webapp.services import services
 

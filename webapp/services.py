@@ -11,10 +11,10 @@ from flask import current_app
 
 from config.errors import SilklineError
 from config.settings import Settings, load_settings
-from indexing.jobs import accounts
-from indexing.records.visit import Search
-from indexing.search.federation import Federation
-from indexing.search.library import Library
+from indexing.access import accounts
+from indexing.records.usage import Search
+from indexing.search.features.federation import Federation
+from indexing.search.visibility.cache import Library
 from indexing.store.store import Store
 
 LOG_FLUSH_SECONDS = 1.0

@@ -8,9 +8,9 @@ from flask import Blueprint, g, url_for
 from markupsafe import Markup
 
 from indexing.records.site import IMPORTED
-from indexing.search.question import Question
-from indexing.search.results import link
-from indexing.search.snippets import Marked
+from indexing.search.query.request import Question
+from indexing.search.results.answer import link
+from indexing.search.results.snippets import Marked
 from indexing.urls import host_of, path_of
 from webapp.security import csrf_token
 from webapp.services import services

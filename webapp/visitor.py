@@ -5,10 +5,10 @@ from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_netw
 
 from flask import abort, g, request, session
 
-from indexing.jobs.accounts import token_audience
+from indexing.access.accounts import token_audience
 from indexing.records.account import STRANGER, Audience
-from indexing.search.corpus import Corpus
-from indexing.search.question import Question, ask
+from indexing.search.query.request import Question, ask
+from indexing.search.visibility.pages import Corpus
 from webapp.services import services
 
 

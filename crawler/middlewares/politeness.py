@@ -7,10 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.crawl import crawl_of
-from crawler.fetching import header
-from crawler.outcomes import FetchFailed
-from crawler.policy.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
+from crawler.http.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
+from crawler.http.requests import header
+from crawler.run.context import crawl_of
+from indexing.lifecycle.outcomes import FetchFailed
 from indexing.records.host import Rest
 from indexing.urls import host_of
 

@@ -5,11 +5,11 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler.crawl import crawl_of
-from crawler.fetching import PREPARING
-from crawler.origins import DISALLOWED
-from crawler.outcomes import Interrupted, Listed
+from crawler.http.origins import DISALLOWED
+from crawler.http.requests import PREPARING
+from crawler.run.context import crawl_of
 from indexing.content.listings import Entry
+from indexing.lifecycle.outcomes import Interrupted, Listed
 from indexing.records.site import Site
 from indexing.records.url_state import UrlState
 from indexing.robots import Robots

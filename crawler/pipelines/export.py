@@ -6,7 +6,7 @@ from typing import Any
 from scrapy.exceptions import DropItem
 from scrapy.exporters import CsvItemExporter
 
-from crawler.outcomes import Read, Visit
+from indexing.lifecycle.outcomes import Read, Visit
 from indexing.records.url_state import Status
 from indexing.spreadsheets import inert
 

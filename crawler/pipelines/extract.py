@@ -7,12 +7,12 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler.crawl import Crawl, crawl_of
-from crawler.outcomes import Body, Failure, Interrupted, Listed, Read, Verdict, Visit
-from crawler.policy.answers import UNSUPPORTED, judge_page
+from crawler.http.answers import UNSUPPORTED, judge_page
+from crawler.run.context import Crawl, crawl_of
 from indexing.content.extract import read_listed
-from indexing.content.template import SAMPLE_PAGES
+from indexing.content.html.template import SAMPLE_PAGES
 from indexing.jobs.extraction import extract_safely, learn, recipe_for
+from indexing.lifecycle.outcomes import Body, Failure, Interrupted, Listed, Read, Verdict, Visit
 from indexing.records.page import Copy
 from indexing.records.recipe import Recipe
 from indexing.records.site import Site

@@ -6,9 +6,9 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler.commit import commit
-from crawler.crawl import Crawl, crawl_of
-from crawler.outcomes import Body, Deferred, Visit
+from crawler.run.commit import commit
+from crawler.run.context import Crawl, crawl_of
+from indexing.lifecycle.outcomes import Body, Deferred, Visit
 
 BATCH = 200
 LINGER_SECONDS = 0.5

@@ -16,14 +16,15 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from config.errors import SilklineError
 from config.logs import logs_are_json, say
-from crawler import ending, visits
-from crawler.crawl import Crawl
-from crawler.outcomes import Deferred, Interrupted, Outcome, Visit
-from crawler.progress import show_progress
-from crawler.rendering import Renderer
-from crawler.report import Result
-from indexing.jobs.rules import apply_rules
+from crawler.http import visits
+from crawler.http.browser import Renderer
+from crawler.run import ending
+from crawler.run.context import Crawl
+from crawler.run.progress import show_progress
+from crawler.run.report import Result
 from indexing.jobs.sites import sync_sites
+from indexing.lifecycle.exclusions import apply_rules
+from indexing.lifecycle.outcomes import Deferred, Interrupted, Outcome, Visit
 from indexing.records.site import Site
 from indexing.records.url_state import Due, UrlState
 from indexing.store.store import Store

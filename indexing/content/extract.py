@@ -2,17 +2,17 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-from indexing.content.blocks import read_blocks
 from indexing.content.copies import MAX_HTML_BYTES, html_text, unpack
-from indexing.content.document import Unreadable
-from indexing.content.documents import file_type
 from indexing.content.files import read_file
+from indexing.content.formats import file_type
+from indexing.content.formats.document import Unreadable
+from indexing.content.html.blocks import read_blocks
+from indexing.content.html.main_content import Split, split_content
+from indexing.content.html.metadata import Metadata, read_metadata
+from indexing.content.html.nesting import flattened
+from indexing.content.html.template import Sample, block_key
 from indexing.content.listings import Entry, read_listing
-from indexing.content.main_content import Split, split_content
-from indexing.content.metadata import Metadata, read_metadata
-from indexing.content.nesting import flattened
 from indexing.content.record import Extraction, record
-from indexing.content.template import Sample, block_key
 from indexing.records.page import Copy
 from indexing.records.recipe import Recipe
 

@@ -1,9 +1,9 @@
 """Documents in the terms that HTML pages are read into."""
 
-from indexing.content.blocks import Anchor, Block, tidy
-from indexing.content.document import Unreadable
-from indexing.content.documents import read_document
-from indexing.content.metadata import Metadata
+from indexing.content.formats import read_document
+from indexing.content.formats.document import Unreadable
+from indexing.content.html.blocks import Anchor, Block, tidy
+from indexing.content.html.metadata import Metadata
 from indexing.records.page import Copy
 
 

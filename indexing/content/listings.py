@@ -13,7 +13,7 @@ from ada_url import join_url
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from indexing.content.document import Unreadable
+from indexing.content.formats.document import Unreadable
 
 MAX_UNPACKED_BYTES = 100_000_000
 

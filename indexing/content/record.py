@@ -7,17 +7,17 @@ import orjson
 import xxhash
 
 from indexing.content import fingerprints
-from indexing.content.blocks import Block, Zone, tidy
 from indexing.content.copies import unpack
-from indexing.content.document import MAX_TEXT_CHARACTERS
-from indexing.content.error_pages import says_not_found
+from indexing.content.formats.document import MAX_TEXT_CHARACTERS
+from indexing.content.html.blocks import Block, Zone, tidy
+from indexing.content.html.error_pages import says_not_found
+from indexing.content.html.links import read_links, sign_outs
+from indexing.content.html.main_content import Split
+from indexing.content.html.metadata import Metadata, canonical_in_header, robots_directives
+from indexing.content.html.template import without_site_name
 from indexing.content.language import languages
-from indexing.content.links import read_links, sign_outs
-from indexing.content.main_content import Split
-from indexing.content.metadata import Metadata, canonical_in_header, robots_directives
 from indexing.content.spam import demotion
 from indexing.content.symbols import symbols
-from indexing.content.template import without_site_name
 from indexing.records.page import Copy, Links, Page, Section
 from indexing.records.recipe import Recipe
 from indexing.urls import digest, file_name, folder_of, path_of

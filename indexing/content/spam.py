@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from indexing.content.blocks import Block, Zone
+from indexing.content.html.blocks import Block, Zone
 
 STUFFING = "keyword stuffing"
 _MIN_WORDS = 12

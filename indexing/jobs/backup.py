@@ -17,9 +17,9 @@ from indexing.jobs.sites import check_privacy
 from indexing.records.site import Site
 from indexing.store import generations, schema
 from indexing.store.index import Index, Json, Write, all_of, terms
-from indexing.store.ledger import Ledger
 from indexing.store.schema import FORMAT, Kind
 from indexing.store.store import REBUILD, SNAPSHOT_SECONDS, Store
+from indexing.store.tables import Ledger
 
 MANIFEST = "silkline-backup.json"
 # The reverse of a crawl's order of writing, so that a backup made during one marks nothing done that it lacks.

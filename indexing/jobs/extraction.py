@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import islice
 
 from indexing.content.extract import Extraction, extract, sample
-from indexing.content.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
-from indexing.jobs.ingest import save_pages
+from indexing.content.html.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
+from indexing.lifecycle.pages import save_pages
 from indexing.records.page import Capture, Copy
 from indexing.records.recipe import Recipe, Template
 from indexing.records.site import Site

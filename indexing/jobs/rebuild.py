@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from itertools import islice
 
 from indexing.jobs.extraction import BATCH, extract_copies, recipe_for
-from indexing.jobs.rank import rank
+from indexing.jobs.ranking.job import rank
 from indexing.jobs.sites import sync_sites
 from indexing.store import generations, schema
 from indexing.store.index import Index, Revision, Write

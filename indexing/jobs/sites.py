@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from config.errors import SilklineError
 from config.sites import SiteOptions
-from indexing.jobs.rank import request_ranking
-from indexing.jobs.rules import apply_rules
+from indexing.jobs.ranking.job import request_ranking
+from indexing.lifecycle.exclusions import apply_rules
 from indexing.records.site import Site, Sites, Source, configured, site_id
 from indexing.records.url_state import Status
 from indexing.store.index import all_of, term

@@ -1,7 +1,7 @@
 """What the scheduler asks between passes."""
 
-from indexing.jobs.accounts import THROTTLE_SECONDS
-from indexing.jobs.rank import ranking_requested
+from indexing.access.accounts import THROTTLE_SECONDS
+from indexing.jobs.ranking.job import ranking_requested
 from indexing.jobs.sites import sync_sites
 from indexing.records.url_state import Due
 from indexing.store.store import Store

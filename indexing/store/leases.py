@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from indexing.store.connection import EngineError
-from indexing.store.ledger import Ledger
+from indexing.store.tables import Ledger
 
 LEASE_SECONDS = 30.0
 RENEW_SECONDS = 8.0

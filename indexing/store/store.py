@@ -16,12 +16,12 @@ from indexing.store.connection import connect, refuses_strangers, server_name
 from indexing.store.copies import Copies
 from indexing.store.index import Index, Write
 from indexing.store.leases import Lease, Leases
-from indexing.store.ledger import Ledger
 from indexing.store.links import LinkIndex
 from indexing.store.pages import Pages
 from indexing.store.schema import Kind
+from indexing.store.tables import Ledger
 from indexing.store.url_states import UrlStates
-from indexing.store.visits import Visits
+from indexing.store.usage import Visits
 from indexing.urls import digest
 
 REBUILD = "job rebuild"

@@ -15,8 +15,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score the ranking on your own judged queries."""
-    from indexing.search.evaluation import Evaluation
-    from indexing.search.judgments import read_judgments
+    from indexing.diagnostics.evaluation import Evaluation
+    from indexing.diagnostics.judgments import read_judgments
     from silkline.wiring import open_store
 
     judged = read_judgments(file.read_bytes(), str(file), queries.read_bytes() if queries else None)

@@ -15,9 +15,9 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Add or replace documents from a database's export. Exits with 1 if any row was refused."""
-    from indexing.jobs.documents import read_documents
-    from indexing.jobs.importing import import_documents
-    from indexing.jobs.rank import rank
+    from indexing.jobs.importing.job import import_documents
+    from indexing.jobs.importing.rows import read_documents
+    from indexing.jobs.ranking.job import rank
     from silkline.wiring import open_store
 
     name = "standard input" if file == "-" else file

@@ -1,6 +1,6 @@
 def rank() -> None:
     """Compute PageRank, link text and near-duplicates again, without crawling."""
-    from indexing.jobs import rank as job
+    from indexing.jobs.ranking import job
     from silkline.wiring import open_store
 
     if ranked := job.rank(open_store(patient=True)):

@@ -14,17 +14,17 @@ def search(
 ) -> None:
     """Search from the terminal."""
     from indexing.records.account import OPERATOR
-    from indexing.search import searcher
-    from indexing.search.corpus import Corpus
-    from indexing.search.federation import Federation
-    from indexing.search.library import Library
-    from indexing.search.question import ask
+    from indexing.search import answering as searcher
+    from indexing.search.features.federation import Federation
+    from indexing.search.query.request import ask
+    from indexing.search.visibility.cache import Library
+    from indexing.search.visibility.pages import Corpus
     from silkline.wiring import open_store
 
     question = ask(q=" ".join(query).encode(errors="replace").decode(), page=page, size=size)
     store, audience = open_store(), OPERATOR
     if user is not None:
-        from indexing.jobs.accounts import audience_of
+        from indexing.access.accounts import audience_of
 
         audience = audience_of(store, user)
     answer = searcher.search(Corpus(Library(store), audience), question, Federation())

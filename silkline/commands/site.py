@@ -23,8 +23,8 @@ def add(
     from config.site_lists import ListedSite, read_site_list
     from config.site_url import site_url
     from config.sites import SiteOptions
-    from indexing.jobs.rules import apply_rules
     from indexing.jobs.sites import add_sites, sync_sites
+    from indexing.lifecycle.exclusions import apply_rules
     from indexing.records.site import Source
     from silkline.wiring import open_store
 
@@ -67,8 +67,8 @@ def _is_file(source: str) -> bool:
 @app.command("list")
 def list_sites(as_json: AsJson = False) -> None:
     """List the sites."""
+    from indexing.diagnostics.status import overview
     from indexing.jobs.sites import sync_sites
-    from indexing.search.overview import overview
     from silkline.wiring import open_store
 
     store = open_store()
@@ -98,8 +98,8 @@ def remove(url: str) -> None:
 def confirm(url: str) -> None:
     """Make the removals that a crawl held back."""
     from config.site_url import site_url
-    from indexing.jobs.settle import settle
     from indexing.jobs.sites import named_site
+    from indexing.lifecycle.settle import settle
     from silkline.wiring import open_store
 
     store = open_store(patient=True)

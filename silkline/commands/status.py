@@ -3,7 +3,7 @@ from silkline.output import AsJson, print_json, print_table
 
 def status(as_json: AsJson = False) -> None:
     """Show what is indexed and what is waiting."""
-    from indexing.search.overview import overview
+    from indexing.diagnostics.status import overview
     from silkline.wiring import open_store
 
     summary = overview(open_store())

@@ -19,7 +19,7 @@ def add(
     password: Annotated[bool, typer.Option(help="With none, the account is for tokens alone.")] = True,
 ) -> None:
     """Add a user. The password is asked for, or read from stdin."""
-    from indexing.jobs.accounts import add_user
+    from indexing.access.accounts import add_user
     from silkline.wiring import open_store
 
     add_user(open_store(), name, _password() if password else None, _names(groups), admin)
@@ -46,7 +46,7 @@ def set_user(
     admin: Annotated[bool | None, typer.Option(help="May use /admin, and sees every page.")] = None,
 ) -> None:
     """Change a user's groups (--group "" for none) or role, at once."""
-    from indexing.jobs.accounts import change_user
+    from indexing.access.accounts import change_user
     from silkline.wiring import open_store
 
     change_user(
@@ -64,7 +64,7 @@ def set_user(
 @app.command()
 def password(name: str) -> None:
     """Set a new password, which signs the user out everywhere."""
-    from indexing.jobs.accounts import set_password
+    from indexing.access.accounts import set_password
     from silkline.wiring import open_store
 
     set_password(open_store(), name, _password())
@@ -74,7 +74,7 @@ def password(name: str) -> None:
 @app.command()
 def remove(name: str) -> None:
     """Remove a user and their tokens."""
-    from indexing.jobs.accounts import remove_user
+    from indexing.access.accounts import remove_user
     from silkline.wiring import open_store
 
     remove_user(open_store(), name)
@@ -87,7 +87,7 @@ def token(
     write: Annotated[bool, typer.Option("--write", help="May also add and delete documents.")] = False,
 ) -> None:
     """Print a new API token, which sees what the user sees."""
-    from indexing.jobs.accounts import issue_token
+    from indexing.access.accounts import issue_token
     from silkline.wiring import open_store
 
     print(issue_token(open_store(), name, write))
@@ -97,7 +97,7 @@ def token(
 @app.command()
 def revoke(name: str) -> None:
     """Revoke all of a user's tokens."""
-    from indexing.jobs.accounts import revoke_tokens
+    from indexing.access.accounts import revoke_tokens
     from silkline.wiring import open_store
 
     print(f"Revoked {revoke_tokens(open_store(), name)} token(s).")

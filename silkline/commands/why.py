@@ -12,11 +12,11 @@ def why(
 ) -> None:
     """Say why a URL is or is not in the results."""
     from config.site_url import site_url
+    from indexing.diagnostics.explain import explain
+    from indexing.diagnostics.why import why as investigate
     from indexing.records.account import OPERATOR
-    from indexing.search.corpus import Corpus
-    from indexing.search.explain import explain
-    from indexing.search.library import Library
-    from indexing.search.why import why as investigate
+    from indexing.search.visibility.cache import Library
+    from indexing.search.visibility.pages import Corpus
     from silkline.wiring import open_store
 
     address = site_url(url)

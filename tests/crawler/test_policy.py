@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.outcomes import Failure, Verdict
-from crawler.policy import revisit
-from crawler.policy.addresses import is_public
-from crawler.policy.answers import judge_status
-from crawler.policy.pace import MAX_RETRY_AFTER, Pace, retry_after
-from crawler.policy.priority import priority
-from crawler.policy.traps import malformation
+from crawler.frontier.priority import priority
+from crawler.frontier.traps import malformation
+from crawler.http.addresses import is_public
+from crawler.http.answers import judge_status
+from crawler.http.pace import MAX_RETRY_AFTER, Pace, retry_after
+from indexing.lifecycle import revisit
+from indexing.lifecycle.outcomes import Failure, Verdict
 from indexing.records.url_state import UrlState
 
 STATE = UrlState("http://a.test/", "site", content_hash="hash")

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from indexing.jobs import accounts
+from indexing.access import accounts
 from indexing.jobs.upkeep import tidy, work_is_due
 from indexing.records.site import site_id
 from tests.forms import PASSWORD, signed_in, submit

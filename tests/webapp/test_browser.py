@@ -2,8 +2,8 @@
 
 import pytest
 
-from crawler.rendering import chromium_on_path
-from indexing.jobs import accounts
+from crawler.http.browser import chromium_on_path
+from indexing.access import accounts
 from tests.forms import PASSWORD
 from tests.silk import CHECKOUT, eventually
 from tests.web import hub, page

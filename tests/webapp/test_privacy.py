@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 import urllib3
 
-from indexing.jobs import accounts
+from indexing.access import accounts
 from tests.forms import PASSWORD, signed_in, submit
 from tests.web import Reply, hub, page
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from config.errors import SilklineError
 from config.web import Category, Pin, SynonymGroup
-from indexing.store.ledger import Ledger
+from indexing.store.tables import Ledger
 from indexing.urls import digest
 from webapp.admin.forms import done, read_form
 from webapp.services import services

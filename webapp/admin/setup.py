@@ -4,7 +4,7 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from config.errors import SilklineError
-from indexing.jobs import accounts
+from indexing.access import accounts
 from webapp.accounts import begin_session
 from webapp.admin.forms import done
 from webapp.services import services

@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 
 from config.errors import SilklineError
 from config.sites import SiteOptions
+from indexing.diagnostics.status import overview, site_report
 from indexing.jobs import sites as jobs
-from indexing.jobs.rules import would_drop
-from indexing.jobs.settle import settle
+from indexing.lifecycle.exclusions import would_drop
+from indexing.lifecycle.settle import settle
 from indexing.records.site import Site, Source, site_id
-from indexing.search.overview import overview, site_report
 from webapp.admin.forms import done, read_form
 from webapp.services import services
 

@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from config.errors import SilklineError
 from config.site_url import site_url
-from indexing.search.explain import explain
-from indexing.search.why import why
+from indexing.diagnostics.explain import explain
+from indexing.diagnostics.why import why
 from webapp import visitor
 from webapp.services import services
 

@@ -4,7 +4,7 @@ import random
 
 from indexing.content.copies import pack
 from indexing.content.extract import extract, sample
-from indexing.content.template import learn_template
+from indexing.content.html.template import learn_template
 from indexing.records.page import Copy
 from indexing.records.recipe import Recipe
 

@@ -1,0 +1,1 @@
+"""What next? The queue, discovery, admission, budgets and traps."""

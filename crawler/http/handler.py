@@ -1,0 +1,122 @@
+"""The download handler. It checks the address that each socket is about to connect to.
+
+Scrapy's own handlers offer a hook only at name lookup, and drop a body that is over the limit where we
+want its first part.
+"""
+
+import socket
+import ssl
+from typing import Any
+
+import aiohttp
+import yarl
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+
+from crawler.http.addresses import is_public
+from crawler.run.context import crawl_of
+from indexing.content.copies import MAX_HTML_BYTES
+from indexing.lifecycle.outcomes import FetchFailed, Interrupted, Verdict
+from indexing.records.url_state import Status
+from indexing.urls import host_of
+
+TRUNCATED = "truncated"
+PRIVATE = "private address that was not named"
+CONNECT_SECONDS = 15
+SILENCE_SECONDS = 30
+_SNIFF_BYTES = 2048
+_MEDIA = ("image/", "video/", "audio/", "font/")
+
+
+class PrivateAddress(OSError):
+    pass
+
+
+def public_socket(address: Any) -> socket.socket:
+    family, kind, protocol, _, (ip, *_) = address
+    if not is_public(ip):
+        raise PrivateAddress(0, PRIVATE)
+    return socket.socket(family, kind, protocol)
+
+
+class GuardedDownloadHandler(BaseDownloadHandler):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._most_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or 2**62
+        self._verify = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        total = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        timeout = aiohttp.ClientTimeout(total, sock_connect=CONNECT_SECONDS, sock_read=SILENCE_SECONDS)
+        # Two pools, so that a connection opened for a named host is never reused for any other.
+        self._named, self._others = (
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, socket_factory=factory),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=timeout,
+                read_bufsize=1 << 18,
+                max_field_size=1 << 16,
+            )
+            for factory in (None, public_socket)
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        try:
+            return await self._download(request)
+        except TimeoutError:
+            raise FetchFailed("timeout", timed_out=True) from None
+        except aiohttp.ClientConnectorCertificateError as error:
+            cause = getattr(error.certificate_error, "verify_message", "")
+            raise FetchFailed(f"bad certificate ({cause})") from None
+        except (aiohttp.ClientSSLError, ssl.SSLError):
+            raise FetchFailed("TLS error") from None
+        except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError):
+            raise FetchFailed("the proxy cannot be reached, or refuses") from None
+        except aiohttp.ClientConnectorDNSError:
+            raise FetchFailed("unknown host name (DNS)", worth_retrying=True) from None
+        except aiohttp.ClientConnectorError as error:
+            if PRIVATE in str(error.os_error):
+                raise Interrupted(Verdict(Status.REFUSED, PRIVATE)) from None
+            refused = isinstance(error.os_error, ConnectionRefusedError)
+            raise FetchFailed("connection refused" if refused else "cannot connect", True) from None
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+            raise FetchFailed("broken answer", worth_retrying=True) from None
+        except ValueError:
+            raise FetchFailed("unusable URL") from None
+
+    async def _download(self, request: Request) -> Response:
+        crawl = crawl_of(self.crawler)
+        session = self._named if crawl.is_named(host_of(request.url)) else self._others
+        headers = [(name.decode(), v.decode()) for name, values in request.headers.items() for v in values]
+        if contact := crawl.store.settings.crawl.contact:
+            headers = [(name, f"{v} (+{contact})" if name == "User-Agent" else v) for name, v in headers]
+        async with session.request(
+            request.method,
+            yarl.URL(request.url, encoded=True),
+            headers=headers,
+            data=request.body or None,
+            allow_redirects=False,
+            ssl=request.meta.get("tls") or self._verify,
+            # A proxy looks names up by itself, out of the guard's sight, so only named hosts go through one.
+            proxy=request.meta.get("site_proxy") if session is self._named else None,
+        ) as answer:
+            limit = request.meta.get("download_maxsize") or self._limit(answer.content_type, request)
+            chunks, size = [], 0
+            while size <= limit and (chunk := await answer.content.readany()):  # already decompressed
+                chunks.append(chunk)
+                size += len(chunk)
+            received = Headers([(name, value) for name, value in answer.raw_headers])
+            flags = [TRUNCATED] if size > limit else None
+            return Response(request.url, answer.status, received, b"".join(chunks)[:limit], flags)
+
+    def _limit(self, content_type: str, request: Request) -> int:
+        if content_type.startswith(_MEDIA):
+            return _SNIFF_BYTES
+        is_page = content_type == "text/html" and not request.meta.get("is_listing")
+        return min(MAX_HTML_BYTES, self._most_bytes) if is_page else self._most_bytes
+
+    async def close(self) -> None:
+        await self._named.close()
+        await self._others.close()

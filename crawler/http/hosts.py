@@ -1,0 +1,78 @@
+"""The hosts of one pass: whose turn it is, and which are being left alone."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from crawler.http.pace import MAX_WAIT, Pace
+from indexing.lifecycle.outcomes import Deferred, Interrupted
+from indexing.records.host import Rest
+
+OUTAGE_REST = 600.0
+
+
+class Hosts:
+    def __init__(self, new_pace: Callable[[str], Pace], rests: Iterable[Rest], by_hand: bool) -> None:
+        self._new_pace = new_pace
+        self._paces: dict[str, Pace] = {}
+        self._changes: dict[str, asyncio.Event] = {}
+        self._closing = False
+        self.resting: dict[str, Rest] = {}
+        self._by_hand = by_hand
+        self.recall(rests)
+
+    def recall(self, rests: Iterable[Rest]) -> None:
+        """Keep the rests that another pass has stored."""
+        now = time.time()
+        for rest in rests:
+            if rest.asked and rest.until <= now + MAX_WAIT:
+                self.pace(rest.host).pause_until(rest.until)
+            elif rest.until > now and (rest.asked or not self._by_hand):
+                self.rest(rest)
+
+    def pace(self, host: str) -> Pace:
+        if host not in self._paces:
+            self._paces[host], self._changes[host] = self._new_pace(host), asyncio.Event()
+        return self._paces[host]
+
+    async def take_turn(self, host: str) -> None:
+        pace = self.pace(host)
+        while not self._closing and host not in self.resting:
+            wait = pace.next_start - time.time()
+            if wait > MAX_WAIT:
+                self.rest(Rest(host, pace.next_start, "it asked for a long pause", asked=True))
+            elif wait <= 0 and pace.in_flight < pace.limit:
+                return pace.start(time.time())
+            else:
+                self._changes[host].clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(wait if wait > 0 else None):
+                        await self._changes[host].wait()
+        raise Interrupted(Deferred())
+
+    def end_turn(self, host: str, took: float) -> None:
+        self.pace(host).finish(time.time(), took)
+        self._changes[host].set()
+
+    def give_up(self, host: str, reason: str) -> None:
+        if not self._closing:
+            self.rest(Rest(host, time.time() + OUTAGE_REST, reason))
+
+    def rest(self, rest: Rest) -> None:
+        self.pace(rest.host)
+        self.resting.setdefault(rest.host, rest)
+        self._changes[rest.host].set()
+
+    def rests_to_keep(self) -> list[Rest]:
+        """Also the pauses that outlast this pass, which the next one must keep."""
+        soon = time.time() + 1
+        paused = [(host, pace.next_start) for host, pace in self._paces.items() if pace.next_start > soon]
+        pauses = {host: Rest(host, until, "it asked for a pause", asked=True) for host, until in paused}
+        outages = {host: rest for host, rest in self.resting.items() if rest.asked or host not in pauses}
+        return list((pauses | outages).values())
+
+    def close(self) -> None:
+        self._closing = True
+        for change in self._changes.values():
+            change.set()

@@ -1,0 +1,45 @@
+"""Requests as this crawler makes them, and reading their answers' headers."""
+
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.http.answers import REDIRECTS
+from indexing.lifecycle.outcomes import FetchFailed
+from indexing.urls import absolute, host_of
+
+PREPARING = "preparing"  # in a request's meta: it comes before robots.txt, or is not subject to it
+
+
+def request_for(url: str, meta: dict[str, Any] | None = None, **options: Any) -> Request:
+    # The URL is already as a browser would send it, and Scrapy's own slots would ignore the port.
+    fixed = {"verbatim_url": True, "download_slot": host_of(url)}
+    return Request(url, meta=fixed | (meta or {}), dont_filter=True, **options)
+
+
+def header(response: Response, name: str, joiner: str = ", ") -> str:
+    return joiner.join(value.decode(errors="replace") for value in response.headers.getlist(name))
+
+
+def location(response: Response) -> str:
+    """Bytes that are not UTF-8 go back to the server as they came."""
+    raw = response.headers.get("Location") or b""
+    return "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in raw)
+
+
+async def fetch_following(crawler: Crawler, url: str, meta: dict[str, Any] | None = None) -> Response:
+    """For the files that are not pages, whose redirects need no record."""
+    for _ in range(crawler.settings.getint("REDIRECT_MAX_TIMES") + 1):
+        response = await crawler.engine.download_async(request_for(url, meta))
+        target = absolute(location(response), url) if location(response) else None
+        if response.status not in REDIRECTS or target is None:
+            return response
+        url = target
+    raise TooManyRedirects
+
+
+class TooManyRedirects(FetchFailed):
+    def __init__(self) -> None:
+        super().__init__("redirect loop")

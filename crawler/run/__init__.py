@@ -1,0 +1,1 @@
+"""One crawl: its context, its end, its report and its progress."""

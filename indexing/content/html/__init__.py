@@ -1,0 +1,1 @@
+"""Reading HTML: its metadata, blocks, main content and links."""

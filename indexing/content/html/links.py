@@ -1,0 +1,49 @@
+"""The links of a page: which to follow, and which are votes."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from indexing.content.html.blocks import Block, Zone, tidy
+from indexing.records.page import Links
+from indexing.urls import folder_of, normalize
+
+MAX_LINKS = 100_000
+MAX_TEXTS_PER_TARGET = 200
+MAX_LINK_TEXT = 120
+
+_SIGN_OUT = re.compile(r"(?i)\W*(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|abmelden|déconnexion|cerrar sesión)\W*")
+_resolve = lru_cache(maxsize=20_000)(normalize)
+
+
+def sign_outs(base: str, blocks: Iterable[Block]) -> frozenset[str]:
+    """The targets of links that say "Sign out", whatever their URLs look like."""
+    short = (link for block in blocks for link in block.links if len(link.text) < 40)
+    return frozenset(filter(None, (normalize(link.href, base) for link in short if _SIGN_OUT.fullmatch(link.text))))
+
+
+def read_links(
+    url: str, site: str, base: str, blocks: Iterable[Block], own: Iterable[Block]
+) -> tuple[tuple[str, ...], Links]:
+    follow: dict[str, None] = {}
+    content: dict[str, list[str]] = {}
+    template: dict[str, None] = {}
+    authored, folder = set(map(id, own)), folder_of(base)
+    for block in blocks:
+        for link in block.links:
+            href = link.href.partition("#")[0].strip()
+            # Pages of one folder share most targets, and only these forms depend on the page itself.
+            target = _resolve(href, base if href[:1] in "?" or ":" in href[:6] else folder)
+            if target is None or target == url or not link.follow or len(follow) == MAX_LINKS:
+                continue
+            follow[target] = None
+            if not link.votes or block.zone is Zone.HIDDEN:
+                continue
+            if id(block) not in authored:
+                template[target] = None
+                continue
+            texts = content.setdefault(target, [])
+            text = tidy(link.text)[:MAX_LINK_TEXT]
+            if text and len(texts) < MAX_TEXTS_PER_TARGET and text not in texts:
+                texts.append(text)
+    return tuple(follow), Links(url, site, content, tuple(t for t in template if t not in content))

@@ -1,0 +1,1 @@
+"""For the operator, and unfiltered: why, explain, status and eval."""

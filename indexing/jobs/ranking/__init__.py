@@ -1,0 +1,1 @@
+"""PageRank, link text and near-duplicates."""

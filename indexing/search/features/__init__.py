@@ -1,0 +1,1 @@
+"""What is built on search: suggestions, topics, the directory, pins, peers and cached copies."""

@@ -1,0 +1,1 @@
+"""What was asked: the request, the query's tree, and its words."""

@@ -1,0 +1,63 @@
+"""Hits as results: snippets, folded copies, and a site's second result under its first."""
+
+from dataclasses import replace
+from functools import cache
+
+from indexing.search.query.request import Question
+from indexing.search.results.answer import Result
+from indexing.search.results.snippets import Highlighter
+from indexing.search.retrieval.retriever import Found
+from indexing.search.visibility.pages import Corpus
+from indexing.store.index import all_of, terms
+
+
+def present(corpus: Corpus, found: Found, question: Question) -> list[Result]:
+    texts = corpus.texts(found.hits)
+    copies = {} if question.similar else _cluster_sizes(corpus, found)
+    highlighter = cache(lambda language: Highlighter(found.plan.query, language))
+    hits = [hit for hit in found.hits if hit.url in texts]  # the others were removed a moment ago
+    if found.capped_sites:
+        order = list(dict.fromkeys(hit.site for hit in hits))
+        hits.sort(key=lambda hit: order.index(hit.site))
+    results = []
+    for position, hit in enumerate(hits, question.start + 1):
+        text, site = texts[hit.url], corpus.sites.get(hit.site)
+        marker = highlighter(text.page.stemmer)
+        excerpt = marker.excerpt(text)
+        results.append(
+            Result(
+                page=text.page,
+                title=marker.mark(text.page.title),
+                snippet=excerpt.snippet,
+                position=position,
+                score=hit.score,
+                snippet_is_main=excerpt.is_main,
+                anchor=excerpt.anchor,
+                sections=excerpt.sections,
+                site=site.label if site else "",
+                cluster=hit.cluster,
+                similar=max(0, copies.get(hit.cluster, 1) - 1),
+            )
+        )
+    return _grouped(results, found.capped_sites, question.per_site) if found.capped_sites else results
+
+
+def _grouped(results: list[Result], matches: dict[str, int], per_site: int) -> list[Result]:
+    sites = [None, *(result.page.site for result in results), None]
+    return [
+        replace(
+            result,
+            indented=before == result.page.site,
+            more_on_site=0 if after == result.page.site else max(0, matches.get(result.page.site, 0) - per_site),
+        )
+        for before, result, after in zip(sites, results, sites[2:], strict=False)
+    ]
+
+
+def _cluster_sizes(corpus: Corpus, found: Found) -> dict[str, int]:
+    clusters = [hit.cluster for hit in found.hits if hit.has_copies]
+    if not clusters:
+        return {}
+    sizes = {"terms": {"field": "cluster", "size": len(clusters), "execution_hint": "map"}}
+    answer = corpus.search(all_of(found.plan.matches, terms("cluster", clusters)), size=0, aggs={"sizes": sizes})
+    return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["sizes"]["buckets"]}

@@ -1,0 +1,1 @@
+"""Which pages match, and in what order."""

@@ -1,0 +1,127 @@
+"""From a question to its hits: all the words, then their likely spelling, then any of them."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from config.ranking import Weights
+from indexing.search.features.directory import category_filter
+from indexing.search.query.parser import MAX_WORDS, AllOf, Word, parse, size, sought
+from indexing.search.query.request import Question
+from indexing.search.query.words import has_cjk
+from indexing.search.retrieval import facets
+from indexing.search.retrieval.clicks import strengths, trail_key
+from indexing.search.retrieval.fields import Fields, languages_for
+from indexing.search.retrieval.matching import LONG_QUERY, Matcher
+from indexing.search.retrieval.ranking import Ranking
+from indexing.search.retrieval.spelling import corrected
+from indexing.search.visibility.pages import Corpus, Hit
+from indexing.store.index import Json, all_of, terms
+
+MAX_LINKING_PAGES = 5000
+FEW_FOR_LONG_QUERY = 10  # a page that has every word of a sentence is luck, not the only answer
+_CAPPING_WINDOW = 60
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One reading of a query."""
+
+    text: str
+    query: AllOf
+    matcher: Matcher
+    ranking: Ranking
+    matches: Json
+    relaxed: bool = False
+
+
+@dataclass(frozen=True)
+class Found:
+    plan: Plan
+    hits: list[Hit] = field(default_factory=list)
+    total: int = 0
+    answer: Json = field(default_factory=dict)
+    capped_sites: dict[str, int] = field(default_factory=dict)  # each one's matches, where they are capped
+
+
+class Finder:
+    def __init__(self, corpus: Corpus, weights: Weights | None = None) -> None:
+        self._corpus = corpus
+        self._weights = weights or corpus.settings.ranking
+
+    def find(self, question: Question, among: Sequence[str] | None = None) -> Found:
+        filters = list(facets.chosen_filters(self._corpus, question))
+        filters += [category_filter(self._corpus, question.category)] if question.category else []
+        filters += [] if among is None else [terms("url", among)]
+        found = self._run(self.plan(question.q), question, filters)
+        plan = found.plan
+        if (
+            not found.total
+            and question.correct
+            and (text := corrected(self._corpus, plan.matcher, plan.text, plan.query))
+        ):
+            found = self._run(plan := self.plan(text), question, filters)
+        enough = FEW_FOR_LONG_QUERY if len(list(sought(plan.query))) >= LONG_QUERY else 1
+        if found.total < enough and (matches := plan.matcher.relaxed(plan.query)):
+            wider = self._run(replace(plan, matches=matches, relaxed=True), question, filters)
+            found = wider if wider.total > found.total else found
+        sites = facets.counts(found.answer, "site")
+        if question.per_site and question.sort == "relevance" and len(sites) > 1:
+            return replace(found, hits=self._capped(found.plan, question), capped_sites=sites)
+        return found
+
+    def plan(self, text: str) -> Plan:
+        corpus = self._corpus
+        query = corpus.snapshot.synonyms.expand(parse(text))
+        synonyms = [name for node in sought(query) if isinstance(node, Word) for name in node.synonyms]
+        words = " ".join((text, *synonyms))
+        languages = languages_for(
+            words, corpus.snapshot.languages, min(size(text), MAX_WORDS) + size(" ".join(synonyms))
+        )
+        fields = Fields(languages, corpus.hidden_sites, corpus.snapshot.is_multilingual and not has_cjk(text))
+        matcher = Matcher(
+            fields,
+            linking_to=lambda urls: corpus.linking_to(urls, MAX_LINKING_PAGES),
+            in_category=lambda name: category_filter(corpus, name),
+        )
+        trails = strengths(corpus.clicks(trail_key(text)), time.time()) if self._weights.clicks else {}
+        ranking = Ranking(query, fields, self._weights, datetime.now(UTC).date(), trails)
+        return Plan(text, query, matcher, ranking, matcher.strict(query))
+
+    def _run(self, plan: Plan, question: Question, filters: list[Json]) -> Found:
+        if not plan.query.nodes:
+            return Found(plan)
+        plan = replace(plan, matches=all_of(plan.matches, *filters)) if filters else plan
+        body: Json = {"from": question.start, "size": question.size, "track_total_hits": True}
+        if not question.similar:
+            body["collapse"] = {"field": "cluster"}
+        if question.sort == "date":
+            body["sort"] = [{"published": {"order": "desc", "missing": "_last"}}, "_score"]
+        query = plan.ranking.function_score(plan.matches)
+        hits, answer = self._corpus.hits(query, aggs=facets.aggregations(self._corpus), **body)
+        total = answer["hits"]["total"]["value"]
+        if len(hits) < question.size and (hits or not question.start):  # the last page tells exactly
+            total = question.start + len(hits)
+        elif not question.similar:
+            total = facets.folded(total, answer.get("aggregations", {}))
+        return Found(plan, hits, total, answer)
+
+    def _capped(self, plan: Plan, question: Question) -> list[Hit]:
+        """Read on past the sites that have had their share, however many pages those have at the top."""
+        kept: list[Hit] = []
+        shown: Counter[str] = Counter()
+        wanted = question.start + question.size
+        while len(kept) < wanted:
+            full = [site for site, count in shown.items() if count == question.per_site]
+            rest = all_of(plan.matches, but=[terms("site", full), terms("cluster", [hit.cluster for hit in kept])])
+            window = max(_CAPPING_WINDOW, wanted - len(kept))
+            hits, _ = self._corpus.hits(plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"})
+            for hit in hits:
+                if shown[hit.site] < question.per_site:
+                    shown[hit.site] += 1
+                    kept.append(hit)
+            if len(hits) < window:
+                break
+        return kept[question.start : wanted]

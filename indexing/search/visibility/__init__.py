@@ -1,0 +1,1 @@
+"""What one visitor may see. Every search reads the index through here."""

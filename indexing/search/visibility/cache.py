@@ -1,0 +1,92 @@
+"""What one process shares between its queries. It holds pages' text, and never results."""
+
+import threading
+import time
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+
+from config.web import Category, Pin
+from indexing.records.site import Sites, configured, site_id
+from indexing.search.query.synonyms import Synonyms
+from indexing.search.visibility.folded import Readable
+from indexing.store.store import SNAPSHOT_SECONDS, Store
+
+CACHED_CHARACTERS = 48_000_000  # each text is held as written, folded, and as bytes
+_MINORITY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What every query needs to know of the index, read at most once a second."""
+
+    taken: float
+    sites: Sites
+    languages: tuple[str, ...]  # that text is stemmed by, commonest first
+    is_multilingual: bool
+    varied: frozenset[str]  # the fields that are worth filtering by
+    trodden: frozenset[str]
+    synonyms: Synonyms
+    being_crawled: frozenset[str]  # site ids
+    pins: tuple[Pin, ...]
+    categories: tuple[Category, ...]
+
+
+class Library:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._snapshot: Snapshot | None = None
+        self._texts: LRUCache[tuple[str, str], Readable] = LRUCache(CACHED_CHARACTERS, getsizeof=_weight)
+        self._texts_lock, self._snapshot_lock = threading.Lock(), threading.Lock()
+
+    def snapshot(self) -> Snapshot:
+        with self._snapshot_lock:
+            if self._snapshot is None or time.monotonic() - self._snapshot.taken > SNAPSHOT_SECONDS:
+                self._snapshot = _take_snapshot(self.store)
+            return self._snapshot
+
+    def forget_snapshot(self) -> None:
+        with self._snapshot_lock:
+            self._snapshot = None
+
+    def texts(self, versions: dict[str, str]) -> dict[str, Readable]:
+        with self._texts_lock:
+            found = {url: text for url, version in versions.items() if (text := self._texts.get((url, version)))}
+        for page in self.store.pages.shown(versions.keys() - found.keys()):
+            found[page.url] = text = Readable(page)
+            with self._texts_lock:
+                self._texts[page.url, page.version] = text
+        return found
+
+
+def _weight(text: Readable) -> int:
+    return 3 * (len(text.page.body) + len(text.page.rest)) + 100 * len(text.starts) + 1000
+
+
+def _take_snapshot(store: Store) -> Snapshot:
+    taken, settings = time.monotonic(), store.settings
+    sites = {site.id: site for site in store.site_records.all(without="template")}
+    # The file counts from the moment that it is saved, before any crawl has copied it to the engine.
+    sites |= {site_id(entry.url): configured(sites.get(site_id(entry.url)), entry) for entry in settings.site}
+    kinds = {
+        name: {"terms": {"field": name, "size": 50}}
+        for name in ("stemmer", "site", "file_type", "language", "has_copies")
+    }
+    found = store.pages.search({"size": 0, "aggs": kinds | {"published": {"value_count": {"field": "published"}}}})
+    spread = found["aggregations"]
+    sizes = [bucket["doc_count"] for bucket in spread["stemmer"]["buckets"]]
+    varied = {name for name in kinds if len(spread[name]["buckets"]) > 1}
+    varied |= {"has_copies" for bucket in spread["has_copies"]["buckets"] if bucket["key"]}
+    categories = {category.name: category for category in (*store.categories.all(), *settings.category)}
+    return Snapshot(
+        taken=taken,
+        sites=Sites(sites.values()),
+        languages=tuple(bucket["key"] for bucket in spread["stemmer"]["buckets"]) or ("en",),
+        is_multilingual=sum(sizes[1:]) > _MINORITY_SHARE * sum(sizes),
+        varied=frozenset(varied | ({"published"} if spread["published"]["value"] else set())),
+        trodden=store.visits.trodden_queries(),
+        synonyms=Synonyms((*settings.synonyms, *(group.words for group in store.synonyms.all()))),
+        being_crawled=frozenset(site for row in store.live_progress() for site in row.sites),
+        pins=(*settings.pin, *store.pins.all()),
+        categories=tuple(categories.values()),
+    )

@@ -1,0 +1,53 @@
+"""A page's text, folded once for all the queries that show it, and quick to search."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+import stringzilla
+
+from indexing.records.page import Page
+from indexing.search.query.words import fold
+
+
+class Text:
+    """The low byte of each character is searched, by SIMD, which on a long page is 30 times as fast as `str`."""
+
+    def __init__(self, original: str) -> None:
+        self.original, self.folded = original, fold(original)
+        self._bytes = _low_bytes(self.folded)
+
+    def rough_count(self, needle: str) -> int:
+        """Never too few; too many where other characters have the same low bytes."""
+        return int(stringzilla.count(self._bytes, _needle_bytes(needle)))
+
+    def positions(self, needle: str) -> Iterator[int]:
+        position, wanted = -1, _needle_bytes(needle)
+        while needle and (position := stringzilla.find(self._bytes, wanted, position + 1)) >= 0:
+            if self.folded.startswith(needle, position):
+                yield position
+
+
+def _low_bytes(text: str) -> bytes:
+    return text.encode() if text.isascii() else text.encode("utf-32-le", "replace")[::4]
+
+
+_needle_bytes = lru_cache(maxsize=1000)(_low_bytes)
+
+
+class Readable:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.title, self.body = Text(page.title), Text(page.body)
+        self.starts = [section.start for section in page.sections]
+
+    @cached_property
+    def description(self) -> Text:
+        return Text(self.page.description)
+
+    @cached_property
+    def rest(self) -> Text:
+        return Text(self.page.rest)
+
+    @cached_property
+    def folded_headings(self) -> list[str]:
+        return [self.body.folded[start : start + len(heading)] for start, _, heading in self.page.sections]

@@ -18,7 +18,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class CsvRecord:
     line: int
     values: dict[str, str]
     problem: str = ""
@@ -40,7 +40,9 @@ def column_name(title: str) -> str:
     return re.sub(r"[\s_-]+", "_", title.strip(" \t\xa0\u200b\ufeff#:*").casefold())
 
 
-def read_table(lines: Iterator[str], name: str, is_header: Callable[[list[str]], bool], wanted: str) -> Iterator[Row]:
+def read_table(
+    lines: Iterator[str], name: str, is_header: Callable[[list[str]], bool], wanted: str
+) -> Iterator[CsvRecord]:
     """The rows below the first line that `is_header` accepts, whichever delimiter it takes to see it."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     top = list(islice(lines, _HEADER_WITHIN))
@@ -60,7 +62,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _rows(lines: Iterator[str], offset: int, delimiter: str, columns: list[str]) -> Iterator[Row]:
+def _rows(lines: Iterator[str], offset: int, delimiter: str, columns: list[str]) -> Iterator[CsvRecord]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         line = offset + reader.line_num + 1
@@ -71,13 +73,13 @@ def _rows(lines: Iterator[str], offset: int, delimiter: str, columns: list[str])
         except csv.Error as error:
             last = offset + reader.line_num
             reach = f", which takes in everything up to line {last}" if last > line else ""
-            yield Row(line, {}, f"a quote is left open or misplaced{reach} ({error})")
+            yield CsvRecord(line, {}, f"a quote is left open or misplaced{reach} ({error})")
             continue
         if not any(cells) or [*map(column_name, cells[:2])] == columns[:2]:  # blank, or the header again
             continue
         if any(cells[len(columns) :]):
-            yield Row(line, {}, f"it has {len(cells)} cells under {len(columns)} columns; is a quote missing?")
+            yield CsvRecord(line, {}, f"it has {len(cells)} cells under {len(columns)} columns; is a quote missing?")
         elif any(map(is_garbled, cells)):
-            yield Row(line, {}, "it is not UTF-8: save the file as CSV UTF-8")
+            yield CsvRecord(line, {}, "it is not UTF-8: save the file as CSV UTF-8")
         else:
-            yield Row(line, {column: cell for column, cell in zip(columns, cells, strict=False) if cell})
+            yield CsvRecord(line, {column: cell for column, cell in zip(columns, cells, strict=False) if cell})

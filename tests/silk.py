@@ -12,14 +12,14 @@ from pathlib import Path
 
 from config.settings import load_settings
 from indexing.diagnostics.why import why
-from indexing.jobs.importing.job import import_documents
+from indexing.jobs.importing.job import import_rows
 from indexing.jobs.importing.rows import from_json
 from indexing.jobs.ranking.job import rank
 from indexing.records.account import OPERATOR
 from indexing.search.answering import search
-from indexing.search.query.request import ask
-from indexing.search.visibility.cache import Library
-from indexing.search.visibility.pages import Corpus
+from indexing.search.query.request import parse_request
+from indexing.search.visibility.cache import SearchCache
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store import schema
 from indexing.store.store import Store
 from webapp.app import create_app
@@ -75,7 +75,7 @@ class Silk:
 
     def search(self, text, **options):
         self.store.pages.refresh()
-        return search(Corpus(Library(self.store), OPERATOR), ask(q=text, **options))
+        return search(VisiblePages(SearchCache(self.store), OPERATOR), parse_request(q=text, **options))
 
     def found(self, text, **options):
         """The paths of the results, best first."""
@@ -99,7 +99,7 @@ class Silk:
 
     def load(self, *documents):
         """Import documents, which is quicker than a crawl where the crawl is not the point."""
-        result = import_documents(self.store, from_json(list(documents)))
+        result = import_rows(self.store, from_json(list(documents)))
         assert result.errors == []
         rank(self.store, only_if_requested=True)
 

@@ -27,7 +27,7 @@ def as_json(value: object, status: int = 200) -> Response:
 
 @blueprint.get("/api/search")
 def search() -> Response:
-    found = answer(visitor.question())
+    found = answer(visitor.search_request())
     body = found.json()
     for result in body["results"]:
         if result["url"].startswith(IMPORTED):
@@ -43,30 +43,32 @@ def search() -> Response:
 
 @blueprint.get("/api/search.atom")
 def feed() -> Response:
-    found = answer(visitor.question(), logged=False)
+    found = answer(visitor.search_request(), logged=False)
     document = render_template("feed.xml", answer=found, now=datetime.now(UTC).replace(microsecond=0), absolute=urljoin)
     return xml_response(document, "application/atom+xml")
 
 
 @blueprint.get("/api/suggest")
 def suggest() -> Response:
-    question = visitor.question()
-    found = suggestions(visitor.corpus(), question)
+    asked = visitor.search_request()
+    found = suggestions(visitor.visible_pages(), asked)
     is_for_browser = request.args.get("format") == "opensearch"
-    return as_json([question.q, found] if is_for_browser else {"query": question.q, "suggestions": found})
+    return as_json([asked.q, found] if is_for_browser else {"query": asked.q, "suggestions": found})
 
 
 @blueprint.get("/api/topics")
 def topic_list() -> Response:
-    found = topics(visitor.corpus(), visitor.question())
+    found = topics(visitor.visible_pages(), visitor.search_request())
     return as_json({"topics": [{"label": t.label, "count": len(t.urls), "urls": t.urls} for t in found]})
 
 
 @blueprint.get("/api/directory")
 def directory() -> Response:
-    shelf = browse(visitor.corpus(), visitor.question().category) or abort(404, "category: there is no such category")
-    pages = [{"url": page.url, "title": page.title} for page in shelf.top_pages]
-    return as_json(asdict(shelf.branch) | {"top_pages": pages})
+    category_page = browse(visitor.visible_pages(), visitor.search_request().category) or abort(
+        404, "category: there is no such category"
+    )
+    pages = [{"url": page.url, "title": page.title} for page in category_page.top_pages]
+    return as_json(asdict(category_page.branch) | {"top_pages": pages})
 
 
 @blueprint.get("/api/openapi.json")

@@ -14,9 +14,9 @@ blueprint = Blueprint("cached", __name__)
 
 @blueprint.get("/cache")
 def copy() -> Response:
-    query, given = visitor.question().q, request.args.get("url", "")
+    query, given = visitor.search_request().q, request.args.get("url", "")
     url = normalize(given, "about:blank") or abort(400, "url: it must be the http or https address of a page")
-    text, stored = visitor.corpus().copy(url) or abort(404, "There is no cached copy of that page.")
+    text, stored = visitor.visible_pages().copy(url) or abort(404, "There is no cached copy of that page.")
     content = Markup(cached_html(text.page, stored, query))
     response = make_response(render_template("cached.html", page=text.page, copy=stored, content=content, query=query))
     response.headers["Content-Security-Policy"] = SANDBOX

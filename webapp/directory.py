@@ -9,6 +9,8 @@ blueprint = Blueprint("directory", __name__)
 
 
 @blueprint.get("/directory")
-def shelf() -> str:
-    found = browse(visitor.corpus(), visitor.question().category) or abort(404, "There is no such category.")
-    return render_template("directory.html", shelf=found)
+def category_page() -> str:
+    found = browse(visitor.visible_pages(), visitor.search_request().category) or abort(
+        404, "There is no such category."
+    )
+    return render_template("directory.html", category_page=found)

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import orjson
 from flask import Blueprint, Response, abort, request
 
-from indexing.jobs.importing.job import import_documents
-from indexing.jobs.importing.rows import from_json, read_documents
+from indexing.jobs.importing.job import import_rows
+from indexing.jobs.importing.rows import from_json, read_rows
 from webapp import visitor
 from webapp.api import as_json
 from webapp.services import services
@@ -27,9 +27,9 @@ def write() -> Response:
     elif isinstance(data := _as_one_value(body), dict | list):
         documents = from_json(data, deleting)
     else:
-        documents = read_documents(io.BytesIO(body), "The request's body", deleting)
-    result = import_documents(services().store, documents)
-    services().library.forget_snapshot()
+        documents = read_rows(io.BytesIO(body), "The request's body", deleting)
+    result = import_rows(services().store, documents)
+    services().cache.forget_snapshot()
     nothing_taken = not (result.added or result.replaced or result.unchanged or result.deleted)
     return as_json(asdict(result), 400 if result.errors and nothing_taken else 200)
 

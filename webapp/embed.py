@@ -31,12 +31,12 @@ def script() -> Response:
 @blueprint.get("/embed")
 def frame() -> Response:
     g.audience = STRANGER  # any site may frame this
-    question = visitor.question(size=INSTANT_RESULTS, federate=False)
-    found = answer(question, logged=False)
+    asked = visitor.search_request(size=INSTANT_RESULTS, federate=False)
+    found = answer(asked, logged=False)
     if not found.total or found.corrected or found.relaxed:  # the last word may be only half typed
-        unfinished = answer(question.but(q=f"{question.q.rstrip()}*", correct=False), logged=False)
+        unfinished = answer(asked.but(q=f"{asked.q.rstrip()}*", correct=False), logged=False)
         found = unfinished if unfinished.total and not unfinished.relaxed else found
-    response = make_response(render_template("embed.html", answer=found, question=question, ticket=tickets(found.text)))
+    response = make_response(render_template("embed.html", answer=found, asked=asked, ticket=tickets(found.text)))
     response.headers["Content-Security-Policy"] = POLICY
     return response
 

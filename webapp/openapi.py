@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 
 Schema = dict[str, Any]
 
@@ -67,7 +67,7 @@ def _operation(summary: str, content: Schema | None, parameters: list[Schema], *
 
 
 def description(server: str) -> Schema:
-    fields = Question.model_json_schema()["properties"]
+    fields = SearchRequest.model_json_schema()["properties"]
     asked = {
         name: {"name": name, "in": "query", "description": s["description"], "schema": s} for name, s in fields.items()
     }

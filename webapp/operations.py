@@ -50,20 +50,20 @@ class _Figures(Collector):
 
     def _read(self) -> Iterator[GaugeMetricFamily]:
         """Of the sites that the asker may see; a scraper with an administrator's token sees all."""
-        store, corpus = services().store, visitor.corpus()
-        sizes = corpus.pages_per_site()
+        store, visible = services().store, visitor.visible_pages()
+        sizes = visible.pages_per_site()
         pages = GaugeMetricFamily("silkline_pages", "Searchable pages", labels=["site"])
-        for site in corpus.sites:
+        for site in visible.sites:
             pages.add_metric([site.url], sizes.get(site.id, 0))
         yield pages
-        sites = [site for site in overview(store, refresh=False).sites if corpus.sites.get(site.id)]
+        sites = [site for site in overview(store, refresh=False).sites if visible.sites.get(site.id)]
         for field, (name, meaning) in _PER_SITE.items():
             family = GaugeMetricFamily(name, meaning, labels=["site"])
             for row in sites:
                 family.add_metric([row.url], getattr(row, field))
             yield family
-        yield GaugeMetricFamily("silkline_crawling", "Whether a crawl is under way", corpus.is_being_crawled())
-        count, percentiles = store.visits.timings(time.time() - WINDOW_SECONDS)
+        yield GaugeMetricFamily("silkline_crawling", "Whether a crawl is under way", visible.is_being_crawled())
+        count, percentiles = store.usage.timings(time.time() - WINDOW_SECONDS)
         yield GaugeMetricFamily("silkline_recent_searches", "Searches in the last five minutes", count)
         seconds = GaugeMetricFamily("silkline_recent_search_seconds", "How long they took", labels=["percentile"])
         for percentile, value in percentiles.items():

@@ -19,42 +19,42 @@ blueprint = Blueprint("pages", __name__)
 def home() -> ResponseReturnValue:
     if request.args.get("q"):
         return results()
-    corpus = visitor.corpus()
-    pages = sum(corpus.pages_per_site().values())
+    visible = visitor.visible_pages()
+    pages = sum(visible.pages_per_site().values())
     return render_template(
         "home.html",
         pages=pages,
         is_empty=not pages,
-        sites=list(corpus.sites),
-        crawling=corpus.is_being_crawled(),
+        sites=list(visible.sites),
+        crawling=visible.is_being_crawled(),
     )
 
 
 @blueprint.get("/search")
 def results() -> ResponseReturnValue:
-    question = visitor.question(per_site=PER_SITE)
-    if not question.q.strip():
+    asked = visitor.search_request(per_site=PER_SITE)
+    if not asked.q.strip():
         return redirect(url_for("pages.home"))
-    found, corpus = answer(question), visitor.corpus()
+    found, visible = answer(asked), visitor.visible_pages()
     return render_template(
         "results.html",
         answer=found,
-        question=question,
+        asked=asked,
         ticket=tickets(found.text),
-        last_page=min(-(-found.reachable // question.size), MAX_RESULTS // question.size),
+        last_page=min(-(-found.reachable // asked.size), MAX_RESULTS // asked.size),
         sizes=PAGE_SIZES,
         # With no script to fetch them afterwards, topics are asked for by a link.
-        topics=topics(corpus, question) if request.args.get("topics") else None,
-        is_empty=not found.total and not corpus.pages_per_site(),
-        crawling=corpus.is_being_crawled(),
-        has_dates="published" in corpus.snapshot.varied,
+        topics=topics(visible, asked) if request.args.get("topics") else None,
+        is_empty=not found.total and not visible.pages_per_site(),
+        crawling=visible.is_being_crawled(),
+        has_dates="published" in visible.snapshot.varied,
     )
 
 
 @blueprint.get("/search/topics")
 def topic_list() -> str:
-    question = visitor.question()
-    return render_template("topics.html", question=question, topics=topics(visitor.corpus(), question))
+    asked = visitor.search_request()
+    return render_template("topics.html", asked=asked, topics=topics(visitor.visible_pages(), asked))
 
 
 @blueprint.get("/tips")

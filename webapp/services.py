@@ -14,7 +14,7 @@ from config.settings import Settings, load_settings
 from indexing.access import accounts
 from indexing.records.usage import Search
 from indexing.search.features.federation import Federation
-from indexing.search.visibility.cache import Library
+from indexing.search.visibility.cache import SearchCache
 from indexing.store.store import Store
 
 LOG_FLUSH_SECONDS = 1.0
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 class Services:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.library = Library(store)
+        self.cache = SearchCache(store)
         self.federation = Federation()
         self._file_version: tuple[int, int] | None = (-1, -1)
         self._unlogged: list[Search] = []
@@ -56,7 +56,7 @@ class Services:
                 logger.warning("%s. The earlier settings stay in force.", error)
                 return
             self.store.settings = new.model_copy(update={"elasticsearch": old.elasticsearch, "index": old.index})
-            self.library.forget_snapshot()
+            self.cache.forget_snapshot()
 
     def log_search(self, search: Search) -> None:
         """Written a moment later, in bulk, so that no search waits for it."""
@@ -71,7 +71,7 @@ class Services:
         with self._lock:
             searches, self._unlogged = self._unlogged, []
         with suppress(SilklineError):
-            self.store.visits.add_searches(searches)
+            self.store.usage.add_searches(searches)
 
 
 def services() -> Services:

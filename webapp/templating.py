@@ -8,7 +8,7 @@ from flask import Blueprint, g, url_for
 from markupsafe import Markup
 
 from indexing.records.site import IMPORTED
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 from indexing.search.results.answer import link
 from indexing.search.results.snippets import Marked
 from indexing.urls import host_of, path_of
@@ -25,9 +25,9 @@ def surroundings() -> dict[str, Any]:
 
 
 @blueprint.app_template_global()
-def search_url(question: Question, endpoint: str = "pages.results", **changes: Any) -> str:
+def search_url(asked: SearchRequest, endpoint: str = "pages.results", **changes: Any) -> str:
     """The same search with something changed, from its first page."""
-    values = question.but(**{"page": 1, **changes}).model_dump(exclude_defaults=True, exclude={"per_site"})
+    values = asked.but(**{"page": 1, **changes}).model_dump(exclude_defaults=True, exclude={"per_site"})
     spelt: dict[str, Any] = {name: "false" if value is False else value for name, value in values.items()}
     return url_for(endpoint, **spelt)
 

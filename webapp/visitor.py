@@ -7,8 +7,8 @@ from flask import abort, g, request, session
 
 from indexing.access.accounts import token_audience
 from indexing.records.account import STRANGER, Audience
-from indexing.search.query.request import Question, ask
-from indexing.search.visibility.pages import Corpus
+from indexing.search.query.request import SearchRequest, parse_request
+from indexing.search.visibility.pages import VisiblePages
 from webapp.services import services
 
 
@@ -46,17 +46,18 @@ def audience() -> Audience:
     return found
 
 
-def corpus() -> Corpus:
-    if "corpus" not in g:
-        g.corpus = Corpus(services().library, audience())
-    found: Corpus = g.corpus
+def visible_pages() -> VisiblePages:
+    if "visible_pages" not in g:
+        g.visible_pages = VisiblePages(services().cache, audience())
+    found: VisiblePages = g.visible_pages
     return found
 
 
-def question(**defaults: object) -> Question:
+def search_request(**defaults: object) -> SearchRequest:
     """An empty parameter, as a form sends for a field left alone, is one that was not given."""
-    return ask(
-        **defaults | {name: value for name, value in request.args.items() if value and name in Question.model_fields}
+    return parse_request(
+        **defaults
+        | {name: value for name, value in request.args.items() if value and name in SearchRequest.model_fields}
     )
 
 

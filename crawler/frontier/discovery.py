@@ -13,7 +13,7 @@ from crawler.frontier.traps import TRAP, malformation
 from crawler.http.answers import UNSUPPORTED, is_never_text
 from crawler.http.sign_in import signs_out
 from indexing.lifecycle.exclusions import EXCLUDED, breach
-from indexing.lifecycle.outcomes import Listed, Read, Verdict, Visit
+from indexing.lifecycle.outcomes import Extracted, Listed, Verdict, Visit
 from indexing.lifecycle.revisit import DAY
 from indexing.records.site import Site, Sites, Source
 from indexing.records.url_state import FOLDING_REASONS, FoundBy, Status, UrlState
@@ -61,10 +61,10 @@ class Discovery:
             yield from self._listed(state, site, outcome, onward)
         if not site.options.follow_links or crawl.due.listed_only:
             return
-        if isinstance(outcome, Read):
+        if isinstance(outcome, Extracted):
             page = outcome.extraction
-            if crawl.novelty.is_dull(state.url, page.gist):
-                onward = replace(onward, dull_run=state.dull_run + 1)
+            if crawl.novelty.is_repetitive(state.url, page.gist):
+                onward = replace(onward, repeat_streak=state.repeat_streak + 1)
             if page.canonical and page.canonical != state.url:
                 yield from self._page(page.canonical, replace(onward, found_by=FoundBy.CANONICAL), site)
             for feed in page.feeds if state.depth <= FEEDS_WITHIN_DEPTH else ():
@@ -74,7 +74,7 @@ class Discovery:
         onward = replace(onward, inlinks=1)
         for url in [url for url in visit.follow if url not in self._settled]:
             leads = list(self._page(url, onward, site))
-            if not (leads and weighing) and not onward.dull_run and not site.options.discover_hosts:
+            if not (leads and weighing) and not onward.repeat_streak and not site.options.discover_hosts:
                 self._settled.add(url)
             yield from leads
 
@@ -113,7 +113,7 @@ class Discovery:
             listed=state.listed,
             listed_priority=state.listed_priority,
             redirected_from=(*state.redirected_from, state.url),
-            dull_run=state.dull_run,
+            repeat_streak=state.repeat_streak,
         )
         if state.is_listing:
             yield replace(lead, found_by=state.found_by)
@@ -159,7 +159,7 @@ class Discovery:
                     writes.append(urls.adding(after))
                 elif after != before:
                     writes.append(urls.changing(before, after))
-                elif before.status is not Status.QUEUED and not before.dull_run and not crawl.has_depth_limit:
+                elif before.status is not Status.QUEUED and not before.repeat_streak and not crawl.has_depth_limit:
                     self._settled.add(before.url)
             merged = {write.id: merged[write.id] for write in urls.write(writes)}
 
@@ -174,17 +174,17 @@ class Discovery:
             if newer or returned or moved_here:
                 state = replace(state, due_at=0.0)
         if known.status in FOLDING_REASONS and known.alias_of in lead.redirected_from:
-            state = state.woken()  # the page that it gave way to now redirects to it
+            state = state.due_now()  # the page that it gave way to now redirects to it
         site = self._crawl.sites.get(known.site)
         if lead.depth < known.depth and site and site.options.depth is not None and not known.is_listing:
-            state = state.woken()  # the pages that it links to are nearer too
+            state = state.due_now()  # the pages that it links to are nearer too
         return state
 
     def _admitted(self, state: UrlState) -> UrlState:
         """Queue a URL, or record the rule that keeps it out, for `silkline why`."""
         state = replace(state, priority=priority(state))
         site = self._crawl.sites.get(state.site)
-        reconsidered = state.reason == EXCLUDED or (state.reason == TRAP and (state.listed or not state.dull_run))
+        reconsidered = state.reason == EXCLUDED or (state.reason == TRAP and (state.listed or not state.repeat_streak))
         if site is None or not (state.status is Status.QUEUED or reconsidered):
             return state
         verdict = objection(site, state)
@@ -209,7 +209,7 @@ def objection(site: Site, state: UrlState) -> Verdict | None:
 
 
 def _queued(state: UrlState) -> UrlState:
-    return replace(state.woken(), status=Status.QUEUED, reason="", detail="")
+    return replace(state.due_now(), status=Status.QUEUED, reason="", detail="")
 
 
 def _seeds(site: Site) -> Iterator[UrlState]:
@@ -228,7 +228,7 @@ def _combined(known: UrlState, lead: UrlState) -> UrlState:
         known,
         depth=min(known.depth, lead.depth),
         inlinks=known.inlinks + lead.inlinks,
-        dull_run=min(known.dull_run, lead.dull_run),
+        repeat_streak=min(known.repeat_streak, lead.repeat_streak),
         listed=known.listed or lead.listed,
         listed_priority=known.listed_priority if listing.listed_priority is None else listing.listed_priority,
         listed_modified=max(filter(None, (known.listed_modified, lead.listed_modified)), default=None),

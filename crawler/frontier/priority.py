@@ -16,4 +16,4 @@ def priority(state: UrlState) -> float:
     if state.depth == 0:
         return START
     listed = _UNSTATED if state.listed_priority is None else state.listed_priority
-    return math.log2(1 + state.inlinks) - state.depth + 4 * (listed - _UNSTATED) - min(state.dull_run, 3)
+    return math.log2(1 + state.inlinks) - state.depth + 4 * (listed - _UNSTATED) - min(state.repeat_streak, 3)

@@ -30,7 +30,7 @@ class Lane:
     downloading: int = 0
     unfinished: int = 0
     # What is in hand decides what is best taken next: a start page, or anything under a page budget.
-    deliberating: bool = False
+    in_waves: bool = False
     has_more: bool = False
 
 
@@ -52,7 +52,7 @@ class Frontier:
     def is_starved(self) -> bool:
         """Nothing more will reach the pipelines until what is in them is stored."""
         lanes, has_room = self._lanes.values(), self._has_room()
-        return not any(lane.downloading or (has_room and lane.queue and not lane.deliberating) for lane in lanes)
+        return not any(lane.downloading or (has_room and lane.queue and not lane.in_waves) for lane in lanes)
 
     @property
     def in_pipelines(self) -> int:
@@ -107,7 +107,7 @@ class Frontier:
         for host, lane in list(self._lanes.items()):
             if not lane.queue:
                 continue
-            if host in crawl.hosts.resting or crawl.budget.spent or not self._leases.holds(_lease(host)):
+            if host in crawl.hosts.backing_off or crawl.budget.spent or not self._leases.holds(_lease(host)):
                 self._abandon(lane)
             # One more than may be in flight, so that the next is ready the moment that one ends.
             while lane.queue and lane.downloading <= crawl.hosts.pace(host).limit and self._has_room():
@@ -128,7 +128,7 @@ class Frontier:
         return self._in_pipelines < MAX_IN_PIPELINES and self._bytes < MAX_BYTES_IN_PIPELINES
 
     def _is_low(self, lane: Lane) -> bool:
-        if lane.deliberating:
+        if lane.in_waves:
             return not lane.queue and not lane.unfinished
         return len(lane.queue) < self._lane_size() // 3 + 1
 
@@ -153,8 +153,10 @@ class Frontier:
         self._news, self._looked_at = False, time.monotonic()
         await crawl.reload_sites()
         counts = await asyncio.to_thread(crawl.store.urls.due_hosts, crawl.due)
-        crawl.report.blocked |= {host: crawl.hosts.resting[host] for host in counts if host in crawl.hosts.resting}
-        due = [host for host in counts if host not in crawl.hosts.resting]
+        crawl.report.blocked |= {
+            host: crawl.hosts.backing_off[host] for host in counts if host in crawl.hosts.backing_off
+        }
+        due = [host for host in counts if host not in crawl.hosts.backing_off]
         self.waiting = sum(counts[host] for host in due)
         share = min(MAX_LANES, -(-len(due) // self.workers))
         surplus = [host for host in self._lanes if host in counts][share:] if self.workers > 1 else []
@@ -162,15 +164,15 @@ class Frontier:
             self._abandon(self._lanes[host])
         low.difference_update(surplus)
         if done := idle.difference(due) | idle.intersection(surplus):
-            # Stored now, a rest binds the next holder of the lease, and outlasts a kill.
-            if rests := {host: rest for host in done if (rest := crawl.hosts.resting.get(host))}:
-                await asyncio.to_thread(crawl.store.rests.change_many, rests, lambda host, _: rests[host])
+            # Stored now, a back-off binds the next holder of the lease, and outlasts a kill.
+            if backoffs := {host: backoff for host in done if (backoff := crawl.hosts.backing_off.get(host))}:
+                await asyncio.to_thread(crawl.store.backoffs.change_many, backoffs, lambda host, _: backoffs[host])
             await asyncio.to_thread(self._leases.release, map(_lease, done))
             self._lanes = {host: lane for host, lane in self._lanes.items() if host not in done}
         low |= await self._lease_more(due, share)
         low = {host for host in low.intersection(due) if self._leases.holds(_lease(host))}
         for host, lane in self._lanes.items():
-            lane.has_more &= host in counts and host not in crawl.hosts.resting and host not in low
+            lane.has_more &= host in counts and host not in crawl.hosts.backing_off and host not in low
         if low:
             size = self._lane_size()
             states = await asyncio.to_thread(crawl.store.urls.next_due, crawl.due, low, size, busy)
@@ -182,8 +184,8 @@ class Frontier:
         won = await asyncio.to_thread(self._leases.take, map(_lease, unleased), room) if unleased and room else set()
         hosts = {host for host in unleased if _lease(host) in won}
         if inherited := hosts if self.workers > 1 else hosts & self.leased_elsewhere:
-            rests = await asyncio.to_thread(self._crawl.store.rests.all)
-            self._crawl.hosts.recall(rest for rest in rests if rest.host in inherited)
+            backoffs = await asyncio.to_thread(self._crawl.store.backoffs.all)
+            self._crawl.hosts.recall(backoff for backoff in backoffs if backoff.host in inherited)
             for pace in map(self._crawl.hosts.pace, inherited):  # its last holder may only just have asked
                 pace.pause_until(time.time() + max(pace.delay, min(pace.crawl_delay, MAX_WAIT)))
         self.leased_elsewhere = set(unleased) - hosts
@@ -201,8 +203,8 @@ class Frontier:
             lane, first = self._lanes[host], best[0]
             wave = self._crawl.budget.wave(self._crawl.sites.get(first.site))
             starting = first.depth == 0 and first.status is Status.QUEUED and not first.is_listing
-            lane.deliberating = starting or wave is not None
-            lane.has_more = len(best) == size or lane.deliberating
+            lane.in_waves = starting or wave is not None
+            lane.has_more = len(best) == size or lane.in_waves
             if starting or (wave and first.priority >= LISTING):
                 best = [state for state in best if state.priority == first.priority]
             elif wave:

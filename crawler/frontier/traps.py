@@ -14,7 +14,7 @@ MAX_SEGMENTS = 24
 MAX_SEGMENT_REPEATS = 3
 MAX_PARAMETERS = 12
 PATIENCE = 50  # pages in a row with nothing new, where the URLs look like a calendar or filters
-MAX_DULL_RUN = 500  # the same along one chain of links, whatever the URLs look like
+MAX_REPEAT_STREAK = 500  # the same along one chain of links, whatever the URLs look like
 _REMEMBERED_BLOCKS = 200_000
 
 _SUSPECT = re.compile(
@@ -55,29 +55,29 @@ class Novelty:
 
     def __init__(self) -> None:
         self._seen: set[int] = set()
-        self._dull: LRUCache[str, int] = LRUCache(10_000)
+        self._repeats: LRUCache[str, int] = LRUCache(10_000)
 
-    def is_dull(self, url: str, gist: frozenset[int]) -> bool:
+    def is_repetitive(self, url: str, gist: frozenset[int]) -> bool:
         if not gist:
             return False
         if len(self._seen) > _REMEMBERED_BLOCKS:
             self._seen.clear()
         area = _area(url)
         blocks = {hash((area, block)) for block in gist}
-        dull = blocks <= self._seen
+        repeats = blocks <= self._seen
         self._seen |= blocks
-        self._dull[area] = self._dull.get(area, 0) + 1 if dull else 0
-        return dull
+        self._repeats[area] = self._repeats.get(area, 0) + 1 if repeats else 0
+        return repeats
 
     def exhaustion(self, state: UrlState) -> str:
         """Why a URL is not worth fetching. One that a sitemap or an informative page names always is."""
-        if state.listed or state.dull_run == 0:
+        if state.listed or state.repeat_streak == 0:
             return ""
-        if state.dull_run > MAX_DULL_RUN:
-            return f"the {MAX_DULL_RUN} pages that led to it said nothing new"
+        if state.repeat_streak > MAX_REPEAT_STREAK:
+            return f"the {MAX_REPEAT_STREAK} pages that led to it said nothing new"
         path = path_of(state.url)
         suspect = _SUSPECT.search(path) or path.count("/") >= DEEP_PATH
-        if suspect and self._dull.get(_area(state.url), 0) >= PATIENCE:
+        if suspect and self._repeats.get(_area(state.url), 0) >= PATIENCE:
             return f"{PATIENCE} pages like it in a row said nothing new"
         return ""
 

@@ -14,8 +14,9 @@ from scrapy import Request, Spider
 from scrapy.http import Response
 
 from config.errors import SilklineError
+from crawler.http.errors import FetchFailed, Interrupted
 from crawler.http.requests import fetch_following, header
-from indexing.lifecycle.outcomes import Deferred, FetchFailed, Interrupted
+from indexing.lifecycle.outcomes import Deferred
 from indexing.urls import absolute
 
 RENDER_SECONDS = 60

@@ -16,9 +16,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from crawler.http.addresses import is_public
+from crawler.http.errors import FetchFailed, Interrupted
 from crawler.run.context import crawl_of
 from indexing.content.copies import MAX_HTML_BYTES
-from indexing.lifecycle.outcomes import FetchFailed, Interrupted, Verdict
+from indexing.lifecycle.outcomes import Verdict
 from indexing.records.url_state import Status
 from indexing.urls import host_of
 

@@ -5,31 +5,32 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from crawler.http.errors import Interrupted
 from crawler.http.pace import MAX_WAIT, Pace
-from indexing.lifecycle.outcomes import Deferred, Interrupted
-from indexing.records.host import Rest
+from indexing.lifecycle.outcomes import Deferred
+from indexing.records.host import Backoff
 
-OUTAGE_REST = 600.0
+OUTAGE_BACKOFF = 600.0
 
 
 class Hosts:
-    def __init__(self, new_pace: Callable[[str], Pace], rests: Iterable[Rest], by_hand: bool) -> None:
+    def __init__(self, new_pace: Callable[[str], Pace], backoffs: Iterable[Backoff], by_hand: bool) -> None:
         self._new_pace = new_pace
         self._paces: dict[str, Pace] = {}
         self._changes: dict[str, asyncio.Event] = {}
         self._closing = False
-        self.resting: dict[str, Rest] = {}
+        self.backing_off: dict[str, Backoff] = {}
         self._by_hand = by_hand
-        self.recall(rests)
+        self.recall(backoffs)
 
-    def recall(self, rests: Iterable[Rest]) -> None:
-        """Keep the rests that another pass has stored."""
+    def recall(self, backoffs: Iterable[Backoff]) -> None:
+        """Keep the back-offs that another pass has stored."""
         now = time.time()
-        for rest in rests:
-            if rest.asked and rest.until <= now + MAX_WAIT:
-                self.pace(rest.host).pause_until(rest.until)
-            elif rest.until > now and (rest.asked or not self._by_hand):
-                self.rest(rest)
+        for backoff in backoffs:
+            if backoff.asked and backoff.until <= now + MAX_WAIT:
+                self.pace(backoff.host).pause_until(backoff.until)
+            elif backoff.until > now and (backoff.asked or not self._by_hand):
+                self.back_off(backoff)
 
     def pace(self, host: str) -> Pace:
         if host not in self._paces:
@@ -38,10 +39,10 @@ class Hosts:
 
     async def take_turn(self, host: str) -> None:
         pace = self.pace(host)
-        while not self._closing and host not in self.resting:
+        while not self._closing and host not in self.backing_off:
             wait = pace.next_start - time.time()
             if wait > MAX_WAIT:
-                self.rest(Rest(host, pace.next_start, "it asked for a long pause", asked=True))
+                self.back_off(Backoff(host, pace.next_start, "it asked for a long pause", asked=True))
             elif wait <= 0 and pace.in_flight < pace.limit:
                 return pace.start(time.time())
             else:
@@ -57,19 +58,19 @@ class Hosts:
 
     def give_up(self, host: str, reason: str) -> None:
         if not self._closing:
-            self.rest(Rest(host, time.time() + OUTAGE_REST, reason))
+            self.back_off(Backoff(host, time.time() + OUTAGE_BACKOFF, reason))
 
-    def rest(self, rest: Rest) -> None:
-        self.pace(rest.host)
-        self.resting.setdefault(rest.host, rest)
-        self._changes[rest.host].set()
+    def back_off(self, backoff: Backoff) -> None:
+        self.pace(backoff.host)
+        self.backing_off.setdefault(backoff.host, backoff)
+        self._changes[backoff.host].set()
 
-    def rests_to_keep(self) -> list[Rest]:
+    def backoffs_to_keep(self) -> list[Backoff]:
         """Also the pauses that outlast this pass, which the next one must keep."""
         soon = time.time() + 1
         paused = [(host, pace.next_start) for host, pace in self._paces.items() if pace.next_start > soon]
-        pauses = {host: Rest(host, until, "it asked for a pause", asked=True) for host, until in paused}
-        outages = {host: rest for host, rest in self.resting.items() if rest.asked or host not in pauses}
+        pauses = {host: Backoff(host, until, "it asked for a pause", asked=True) for host, until in paused}
+        outages = {host: backoff for host, backoff in self.backing_off.items() if backoff.asked or host not in pauses}
         return list((pauses | outages).values())
 
     def close(self) -> None:

@@ -5,10 +5,11 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from crawler.http.errors import Interrupted
 from crawler.http.requests import PREPARING, TooManyRedirects, fetch_following, header, request_for
 from indexing.content.copies import pack
 from indexing.jobs.extraction import extract_safely, recipe_for
-from indexing.lifecycle.outcomes import Deferred, Failure, Interrupted, Verdict
+from indexing.lifecycle.outcomes import Deferred, Failure, Verdict
 from indexing.records.host import RobotsFile
 from indexing.records.page import Copy
 from indexing.records.url_state import Status
@@ -126,7 +127,7 @@ class Origins:
             if state.url.startswith(f"{name}/") and state.status not in (Status.SKIPPED, Status.QUEUED)
             if robots.allows(state.url) == (state.reason == DISALLOWED.reason)
         )
-        urls.write(urls.changing(state, state.woken()) for state in affected)
+        urls.write(urls.changing(state, state.due_now()) for state in affected)
 
 
 def _is_stale(prepared: Prepared | Unprepared) -> bool:

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.http.answers import REDIRECTS
-from indexing.lifecycle.outcomes import FetchFailed
+from crawler.http.errors import FetchFailed
 from indexing.urls import absolute, host_of
 
 PREPARING = "preparing"  # in a request's meta: it comes before robots.txt, or is not subject to it

@@ -13,10 +13,11 @@ from scrapy.http.cookies import CookieJar
 
 from config.credentials import Auth
 from crawler.http.answers import REDIRECTS
+from crawler.http.errors import Interrupted
 from crawler.http.requests import PREPARING, header, location, request_for
 from crawler.http.sign_in import asks_for_password, filled_form
 from indexing.content.copies import html_text
-from indexing.lifecycle.outcomes import Failure, Interrupted
+from indexing.lifecycle.outcomes import Failure
 from indexing.urls import absolute, origin
 
 SIGNING_IN = "signing_in"

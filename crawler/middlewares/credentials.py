@@ -17,12 +17,13 @@ from scrapy.http import Response
 from config.credentials import ConfiguredSite
 from config.errors import SilklineError
 from crawler.http.answers import REDIRECTS
+from crawler.http.errors import Interrupted
 from crawler.http.pace import GIVE_UP_AT_TROUBLE
 from crawler.http.requests import PREPARING, location
 from crawler.http.sessions import SIGNING_IN, Session, SignInFailed
 from crawler.http.sign_in import asks_for_password, is_sign_in_page
 from crawler.run.context import crawl_of
-from indexing.lifecycle.outcomes import Deferred, Failure, Interrupted
+from indexing.lifecycle.outcomes import Deferred, Failure
 from indexing.records.url_state import Status
 from indexing.urls import absolute, host_of
 

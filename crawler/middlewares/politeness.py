@@ -7,11 +7,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.http.errors import FetchFailed
 from crawler.http.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
 from crawler.http.requests import header
 from crawler.run.context import crawl_of
-from indexing.lifecycle.outcomes import FetchFailed
-from indexing.records.host import Rest
+from indexing.records.host import Backoff
 from indexing.urls import host_of
 
 OVERLOADED = (408, 429, 502, 503, 504)
@@ -37,7 +37,7 @@ class PolitenessMiddleware:
             asked = retry_after(header(response, "Retry-After"), now)
             hosts.pace(host).pause_until(now + asked)
             if asked > MAX_WAIT:
-                hosts.rest(Rest(host, now + asked, f"HTTP {response.status} with Retry-After", asked=True))
+                hosts.back_off(Backoff(host, now + asked, f"HTTP {response.status} with Retry-After", asked=True))
             return self._after_trouble(request, FetchFailed(f"HTTP {response.status}", True)) or response
         hosts.pace(host).served()
         self._end_turn(request)
@@ -59,7 +59,7 @@ class PolitenessMiddleware:
         if pace.trouble >= GIVE_UP_AT_TROUBLE:
             hosts.give_up(host, f"{failure.reason}, again and again")
         again = failure.worth_retrying and pace.trouble <= RETRY_WHILE_TROUBLE_BELOW
-        return self._retry(request) if again and host not in hosts.resting else None
+        return self._retry(request) if again and host not in hosts.backing_off else None
 
     def _end_turn(self, request: Request) -> None:
         took = time.time() - request.meta.pop("turn_began")

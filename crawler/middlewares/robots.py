@@ -5,11 +5,12 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from crawler.http.errors import Interrupted
 from crawler.http.origins import DISALLOWED
 from crawler.http.requests import PREPARING
 from crawler.run.context import crawl_of
 from indexing.content.listings import Entry
-from indexing.lifecycle.outcomes import Interrupted, Listed
+from indexing.lifecycle.outcomes import Listed
 from indexing.records.site import Site
 from indexing.records.url_state import UrlState
 from indexing.robots import Robots

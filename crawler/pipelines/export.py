@@ -6,14 +6,14 @@ from typing import Any
 from scrapy.exceptions import DropItem
 from scrapy.exporters import CsvItemExporter
 
-from indexing.lifecycle.outcomes import Read, Visit
+from indexing.lifecycle.outcomes import Extracted, Visit
 from indexing.records.url_state import Status
 from indexing.spreadsheets import inert
 
 
 class ExportPipeline:
     def process_item(self, visit: Visit) -> dict[str, Any]:
-        if not isinstance(visit.outcome, Read) or visit.state.status is not Status.INDEXED:
+        if not isinstance(visit.outcome, Extracted) or visit.state.status is not Status.INDEXED:
             raise DropItem(visit.state.failure or visit.state.reason or type(visit.outcome).__name__)
         page = visit.outcome.extraction.page
         return {

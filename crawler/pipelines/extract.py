@@ -8,11 +8,12 @@ from typing import Self
 from scrapy.crawler import Crawler
 
 from crawler.http.answers import UNSUPPORTED, judge_page
+from crawler.http.errors import Interrupted
 from crawler.run.context import Crawl, crawl_of
 from indexing.content.extract import read_listed
 from indexing.content.html.template import SAMPLE_PAGES
 from indexing.jobs.extraction import extract_safely, learn, recipe_for
-from indexing.lifecycle.outcomes import Body, Failure, Interrupted, Listed, Read, Verdict, Visit
+from indexing.lifecycle.outcomes import Body, Extracted, Failure, Listed, Verdict, Visit
 from indexing.records.page import Copy
 from indexing.records.recipe import Recipe
 from indexing.records.site import Site
@@ -57,7 +58,7 @@ class ExtractPipeline:
         crawl.report.shells[copy.site] += page.is_shell
         error_page = await crawl.origins.error_page(origin(copy.url))
         verdict = judge_page(visit.state, page, error_page, self._most_hops)
-        visit.outcome = verdict or Read(copy, page)
+        visit.outcome = verdict or Extracted(copy, page)
         if verdict is None or page.noindex:
             visit.follow = tuple(url for url in page.follow if url not in page.sign_outs)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crawler.run.report import Result
-from indexing.lifecycle.outcomes import Failure, Listed, NotModified, Read, Verdict, Visit
+from indexing.lifecycle.outcomes import Extracted, Failure, Listed, NotModified, Verdict, Visit
 from indexing.lifecycle.pages import find_duplicates, save_pages
 from indexing.lifecycle.revisit import after_failure, after_visit
 from indexing.records.page import Capture, PageFacts
@@ -25,7 +25,7 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
     unmodified = (before[visit.state.id] for visit in visits if isinstance(visit.outcome, NotModified))
     intact = store.pages.present(state.url for state in unmodified if state.status is Status.INDEXED)
     stored = store.pages.facts(v.state.url for v in visits if not v.state.is_listing and v.state.url not in intact)
-    read = {visit.state.url: visit.outcome for visit in visits if isinstance(visit.outcome, Read)}
+    read = {visit.state.url: visit.outcome for visit in visits if isinstance(visit.outcome, Extracted)}
     canonicals = {url: target for url, page in read.items() if (target := _canonical(crawl.sites, page))}
     leaving = {v.state.url for v in visits if isinstance(v.outcome, Verdict) and not v.state.is_listing}
     ends = store.urls.resolved(canonicals.values())
@@ -54,8 +54,8 @@ def commit(crawl: "Crawl", visits: list[Visit]) -> None:
         has_page = page is not None or url in intact
         new = _visited(old, visit, page, now)
         if new.status is Status.INDEXED and isinstance(visit.outcome, NotModified) and not has_page:
-            new = new.woken()
-        if isinstance(visit.outcome, Read):
+            new = new.due_now()
+        if isinstance(visit.outcome, Extracted):
             new = replace(new, canonical=canonicals.get(url))
             if url in folded:
                 new = new.folded_into(folded[url])
@@ -87,7 +87,7 @@ def _follow(crawl: "Crawl", visits: list[Visit]) -> dict[str, UrlState]:
     return latest
 
 
-def _canonical(sites: Sites, read: Read) -> str | None:
+def _canonical(sites: Sites, read: Extracted) -> str | None:
     """A theme that names the home page as every page's canonical would otherwise empty the site."""
     target, page = read.extraction.canonical, read.extraction.page
     if target is None or target == page.url:
@@ -107,7 +107,7 @@ def _visited(state: UrlState, visit: Visit, stored: PageFacts | None, now: float
         return after_failure(state, outcome.reason, now)
     if isinstance(outcome, NotModified):
         return after_visit(state, False, now)
-    status, content_hash, changed = Status.READ, state.content_hash, False
+    status, content_hash, changed = Status.LISTING, state.content_hash, False
     if isinstance(outcome, Verdict):
         state = after_visit(state, outcome.status is not state.status, now)
         return replace(
@@ -121,7 +121,7 @@ def _visited(state: UrlState, visit: Visit, stored: PageFacts | None, now: float
             last_modified=visit.last_modified,
             content_hash=state.content_hash or "none",
         )
-    if isinstance(outcome, Read):
+    if isinstance(outcome, Extracted):
         page = outcome.extraction.page
         status, content_hash = Status.INDEXED, page.content_hash
         changed = content_hash != state.content_hash and (stored is None or stored.text_hash != page.text_hash)
@@ -146,6 +146,6 @@ def _result(state: UrlState, written: bool) -> Result:
         return Result.FAILED
     if state.status in FOLDING_REASONS:
         return Result.DUPLICATE
-    if state.status in (Status.INDEXED, Status.READ):
+    if state.status in (Status.INDEXED, Status.LISTING):
         return Result.INDEXED if written else Result.UNCHANGED
     return Result.SKIPPED

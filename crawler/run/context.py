@@ -47,7 +47,7 @@ class Crawl:
         self.learned: dict[str, asyncio.Task[Site]] = {}  # the templates that this pass has learned, by site
         self.novelty = Novelty()
         self.budget = Budget(max_pages, store.pages.per_site())
-        self.hosts = Hosts(self._new_pace, store.rests.all(), due.by_hand)
+        self.hosts = Hosts(self._new_pace, store.backoffs.all(), due.by_hand)
         self.origins = Origins(self)
         self.frontier = Frontier(self)
         self.discovery = Discovery(self)

@@ -12,7 +12,7 @@ from indexing.jobs.extraction import extract_again, learn
 from indexing.jobs.ranking.job import rank
 from indexing.jobs.sites import sweep
 from indexing.lifecycle.settle import Settled, settle
-from indexing.records.host import Rest
+from indexing.records.host import Backoff
 from indexing.records.passes import KEPT_PASSES, History, Pass
 from indexing.records.site import Site, Source
 from indexing.urls import host_of
@@ -51,15 +51,15 @@ def _keep_history(crawl: Crawl) -> None:
     crawl.store.histories.change_many({site for (site, _), n in counts.items() if site and n}, extended, False)
 
 
-def keep_rests(crawl: Crawl) -> None:
-    rests = {rest.host: rest for rest in crawl.hosts.rests_to_keep()}
+def keep_backoffs(crawl: Crawl) -> None:
+    backoffs = {backoff.host: backoff for backoff in crawl.hosts.backoffs_to_keep()}
     visited = {host_of(prefix) for site in crawl.chosen_sites() for prefix in site.prefixes}
 
-    def keep(host: str, stored: Rest | None) -> Rest | None:
+    def keep(host: str, stored: Backoff | None) -> Backoff | None:
         still_asked = stored is not None and stored.asked and stored.until > time.time()
-        return rests.get(host) or (stored if still_asked else None)
+        return backoffs.get(host) or (stored if still_asked else None)
 
-    crawl.store.rests.change_many({*rests, *visited}, keep)
+    crawl.store.backoffs.change_many({*backoffs, *visited}, keep)
 
 
 def _account(crawl: Crawl) -> None:
@@ -67,9 +67,9 @@ def _account(crawl: Crawl) -> None:
     store.pages.refresh()
     sizes = store.pages.per_site()
     report.searchable = sum(sizes.values())
-    for host, rest in sorted(report.blocked.items()):
-        until = f" until {datetime.fromtimestamp(rest.until, UTC):%Y-%m-%d %H:%M} UTC" if rest.asked else ""
-        line = f"{host} was left alone{until}: {rest.reason}. None of its pages were removed."
+    for host, backoff in sorted(report.blocked.items()):
+        until = f" until {datetime.fromtimestamp(backoff.until, UTC):%Y-%m-%d %H:%M} UTC" if backoff.asked else ""
+        line = f"{host} was left alone{until}: {backoff.reason}. None of its pages were removed."
         is_failure = crawl.sites.on_host(host) and crawl.is_named(host)
         (report.problems if is_failure else report.notes).append(line)
     for site in store.sites():

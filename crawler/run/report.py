@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from indexing.lifecycle.outcomes import Verdict
 from indexing.lifecycle.settle import Settled
-from indexing.records.host import Rest
+from indexing.records.host import Backoff
 from indexing.records.url_state import FoundBy, Status, UrlState
 
 _RECENT = 100_000
@@ -32,7 +32,7 @@ class Report:
     unanswered: Counter[str] = field(default_factory=Counter)  # by site
     shells: Counter[str] = field(default_factory=Counter)  # by site
     removed: Counter[str] = field(default_factory=Counter)  # by reason
-    blocked: dict[str, Rest] = field(default_factory=dict)  # hosts that had URLs due
+    blocked: dict[str, Backoff] = field(default_factory=dict)  # hosts that had URLs due
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     searchable: int | None = None
@@ -43,7 +43,7 @@ class Report:
 
     def record(self, state: UrlState, result: Result) -> None:
         reason = state.failure or state.reason
-        if state.is_listing or state.status is Status.READ:
+        if state.is_listing or state.status is Status.LISTING:
             # A sitemap is not a page, and one that was only guessed at is not missed.
             if result is not Result.FAILED and state.status is not Status.UNSUPPORTED:
                 return

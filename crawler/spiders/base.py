@@ -18,13 +18,14 @@ from config.errors import SilklineError
 from config.logs import logs_are_json, say
 from crawler.http import visits
 from crawler.http.browser import Renderer
+from crawler.http.errors import Interrupted
 from crawler.run import ending
 from crawler.run.context import Crawl
 from crawler.run.progress import show_progress
 from crawler.run.report import Result
 from indexing.jobs.sites import sync_sites
 from indexing.lifecycle.exclusions import apply_rules
-from indexing.lifecycle.outcomes import Deferred, Interrupted, Outcome, Visit
+from indexing.lifecycle.outcomes import Deferred, Outcome, Visit
 from indexing.records.site import Site
 from indexing.records.url_state import Due, UrlState
 from indexing.store.store import Store
@@ -62,7 +63,7 @@ class FrontierSpider(scrapy.Spider):
                     yield self._begin(state)
                 settled = await asyncio.to_thread(ending.settle_alone, crawl)
                 crawl.report.settled(settled)
-                if not settled.woken:
+                if not settled.requeued:
                     break
         except Exception as error:
             self._note_error(error)
@@ -136,7 +137,7 @@ class FrontierSpider(scrapy.Spider):
             try:
                 if not self._error:
                     crawl.raise_any_error()
-                    await asyncio.to_thread(ending.keep_rests, crawl)
+                    await asyncio.to_thread(ending.keep_backoffs, crawl)
                     await asyncio.to_thread(crawl.frontier.release)
                     if reason != "shutdown":
                         await ending.finish(crawl)

@@ -9,10 +9,10 @@ import ir_measures
 from config.ranking import Weights
 from indexing.diagnostics.judgments import Judgments
 from indexing.records.account import OPERATOR
-from indexing.search.query.request import ask
-from indexing.search.retrieval.retriever import Finder
-from indexing.search.visibility.cache import Library
-from indexing.search.visibility.pages import Corpus
+from indexing.search.query.request import parse_request
+from indexing.search.retrieval.retriever import Retriever
+from indexing.search.visibility.cache import SearchCache
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store.store import Store
 from indexing.urls import file_name, normalize, path_of
 
@@ -27,7 +27,7 @@ class Scores:
 
 class Evaluation:
     def __init__(self, store: Store, judged: Judgments) -> None:
-        self._corpus = Corpus(Library(store), OPERATOR)
+        self._visible = VisiblePages(SearchCache(store), OPERATOR)
         urls = _urls(store, {page for pages in judged.values() for page in pages})
         self.unknown_pages = sorted(page for page, url in urls.items() if url is None)
         self._grades = {
@@ -38,11 +38,16 @@ class Evaluation:
         self.queries = len(self._grades)
 
     def scores(self, weights: Weights | None = None) -> Scores:
-        finder, measures = Finder(self._corpus, weights), (ir_measures.RR @ DEPTH, ir_measures.nDCG @ DEPTH)
+        retriever, measures = (
+            Retriever(self._visible, weights),
+            (ir_measures.RR @ DEPTH, ir_measures.nDCG @ DEPTH),
+        )
         grades = {str(number): pages for number, pages in enumerate(self._grades.values())}
         run = {
             # By rank, since the scorer would break tied scores otherwise than the page does.
-            str(number): {hit.url: -float(rank) for rank, hit in enumerate(finder.find(ask(q=query)).hits)}
+            str(number): {
+                hit.url: -float(rank) for rank, hit in enumerate(retriever.retrieve(parse_request(q=query)).hits)
+            }
             for number, query in enumerate(self._grades)
         }
         totals = dict.fromkeys(measures, 0.0)
@@ -51,7 +56,7 @@ class Evaluation:
         return Scores(*(totals[measure] / self.queries for measure in measures))
 
     def without_each_signal(self) -> Iterator[tuple[str, Scores]]:
-        weights = self._corpus.settings.ranking
+        weights = self._visible.settings.ranking
         for signal in Weights.model_fields:
             if getattr(weights, signal):
                 yield signal, self.scores(weights.model_copy(update={signal: 0}))

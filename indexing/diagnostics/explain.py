@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 
 from indexing.search.query.parser import AllOf, AnyOf, Excluded, Node, Phrase, Prefix, Required, Restriction
-from indexing.search.query.request import ask
-from indexing.search.retrieval.retriever import Finder, Plan
-from indexing.search.visibility.pages import Corpus
+from indexing.search.query.request import parse_request
+from indexing.search.retrieval.retriever import Plan, Retriever
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import Json, all_of, term
 
 RANKS_READ = 1000
@@ -57,28 +57,28 @@ class Explanation:
         return asdict(self)
 
 
-def explain(corpus: Corpus, url: str, query: str) -> Explanation:
+def explain(visible: VisiblePages, url: str, query: str) -> Explanation:
     only = term("url", url)
-    stored, _ = corpus.hits(only, size=1)
+    stored, _ = visible.hits(only, size=1)
     if not stored:
         return Explanation(query, "It cannot match any query, since it is not in the index.")
-    found = Finder(corpus).find(ask(q=query).but(size=RANKS_READ))
+    found = Retriever(visible).retrieve(parse_request(q=query).but(size=RANKS_READ))
     plan = found.plan
     reading = f"“{plan.text}”" + (f" (corrected from “{query}”)" if plan.text != query else "")
-    scored, _ = corpus.hits(plan.ranking.function_score(all_of(plan.matches, only)), size=1)
+    scored, _ = visible.hits(plan.ranking.function_score(all_of(plan.matches, only)), size=1)
     if not scored:
-        return Explanation(query, f"It does not match {reading}: {_failings(corpus, plan, only)}.")
+        return Explanation(query, f"It does not match {reading}: {_failings(visible, plan, only)}.")
     place = next(((rank, hit) for rank, hit in enumerate(found.hits, 1) if hit.cluster == stored[0].cluster), None)
     standing = f"is number {place[0]} of {found.total:,}" if place else f"is not in the first {RANKS_READ:,}"
     if place and place[1].url != url:
         standing = f"is folded under its near-duplicate {place[1].url}, which {standing}"
     verdict = f"For {reading} it {standing}, with a score of {scored[0].score:.2f}:"
-    return Explanation(query, verdict, True, place and place[0], scored[0].score, _parts(corpus, plan, only))
+    return Explanation(query, verdict, True, place and place[0], scored[0].score, _parts(visible, plan, only))
 
 
-def _parts(corpus: Corpus, plan: Plan, only: Json) -> list[Part]:
+def _parts(visible: VisiblePages, plan: Plan, only: Json) -> list[Part]:
     def score(query: Json) -> float:
-        return corpus.hits(query, size=1)[0][0].score
+        return visible.hits(query, size=1)[0][0].score
 
     clauses: dict[str, list[Json]] = {}
     functions: dict[str, list[Json]] = {}
@@ -95,9 +95,9 @@ def _parts(corpus: Corpus, plan: Plan, only: Json) -> list[Part]:
     ]
 
 
-def _failings(corpus: Corpus, plan: Plan, only: Json) -> str:
+def _failings(visible: VisiblePages, plan: Plan, only: Json) -> str:
     nodes = plan.query.nodes
-    met = corpus.counts({f"n{n}": all_of(only, plan.matcher.clause(node)) for n, node in enumerate(nodes)})
+    met = visible.counts({f"n{n}": all_of(only, plan.matcher.clause(node)) for n, node in enumerate(nodes)})
     failed = [node for number, node in enumerate(nodes) if not met[f"n{number}"]]
     return "; ".join(map(_failing, failed)) or "the query has no words to look for"
 
@@ -115,4 +115,6 @@ def _written(node: Node) -> str:
         return ("" if isinstance(node, Required) else "-") + _written(node.node)
     if isinstance(node, Restriction):
         return f"{node.operator}:{node.value}"
-    return f"{'the phrase ' * isinstance(node, Phrase)}“{node.text}{'*' * isinstance(node, Prefix)}”"
+    if isinstance(node, Phrase):
+        return f"the phrase “{node.text}”"
+    return f"“{node.text}*”" if isinstance(node, Prefix) else f"“{node.text}”"

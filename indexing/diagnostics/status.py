@@ -40,7 +40,7 @@ class Overview:
 
 
 def overview(store: Store, refresh: bool = True) -> Overview:
-    for index in (store.pages, store.urls, store.ledger) if refresh else ():
+    for index in (store.pages, store.urls, store.tables) if refresh else ():
         index.refresh()
     now, pages = time.time(), store.pages.per_site()
     queued = store.urls.tally("site", all_of(term("status", Status.QUEUED), term("failures", 0)))
@@ -50,7 +50,11 @@ def overview(store: Store, refresh: bool = True) -> Overview:
         for s in sorted(store.sites(), key=lambda site: site.url)
     ]
     warnings = [f"{s.held:,} removals are held. To make them: silkline site confirm {s.url}" for s in sites if s.held]
-    warnings += [f"{rest.host} is being left alone: {rest.reason}" for rest in store.rests.all() if rest.until > now]
+    warnings += [
+        f"{backoff.host} is being left alone: {backoff.reason}"
+        for backoff in store.backoffs.all()
+        if backoff.until > now
+    ]
     return Overview(
         pages=sum(site.pages for site in sites),
         urls=store.urls.tally("status", all_of(but=[term("is_listing", True)])),

@@ -143,8 +143,8 @@ def _reason(store: Store, url: str, state: UrlState | None, site: Site | None) -
         return f"It is excluded by the site's rule {rule}."
     if (line := _robots(store, url)) and line.startswith("disallowed"):
         return f"robots.txt keeps it out: {line}."
-    if (rest := store.rests.get(host_of(url))) and rest.until > time.time():
-        return f"Its host is being left alone until {_time(rest.until)}: {rest.reason}."
+    if (backoff := store.backoffs.get(host_of(url))) and backoff.until > time.time():
+        return f"Its host is being left alone until {_time(backoff.until)}: {backoff.reason}."
     if state:
         return "It is queued and has not been visited yet: a crawl is under way, was stopped, or met its page limit."
     return "It has not been found: no followed link, sitemap or feed leads to it."
@@ -158,7 +158,7 @@ def _verdict(state: UrlState) -> str:
             return f"It names {state.alias_of} as its canonical URL, which is shown in its place."
         case Status.REDIRECT:
             return f"It redirects to {state.alias_of}."
-        case Status.READ:
+        case Status.LISTING:
             return "It is a sitemap, a feed or robots.txt: read for its URLs, and not a page itself."
         case Status.INDEXED:
             return "Its page is missing from the index, and the next visit puts it back."

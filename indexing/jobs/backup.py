@@ -19,11 +19,11 @@ from indexing.store import generations, schema
 from indexing.store.index import Index, Json, Write, all_of, terms
 from indexing.store.schema import FORMAT, Kind
 from indexing.store.store import REBUILD, SNAPSHOT_SECONDS, Store
-from indexing.store.tables import Ledger
+from indexing.store.tables import Table
 
 MANIFEST = "silkline-backup.json"
 # The reverse of a crawl's order of writing, so that a backup made during one marks nothing done that it lacks.
-ORDER = (Kind.URLS, Kind.PAGES, Kind.LINKS, Kind.COPIES, Kind.CLAIMS, Kind.VISITS, Kind.LEDGER)
+ORDER = (Kind.URLS, Kind.PAGES, Kind.LINKS, Kind.COPIES, Kind.CLAIMS, Kind.USAGE, Kind.TABLES)
 _LASTING = all_of(but=[terms("kind", ["lease", "progress"])])
 
 
@@ -73,7 +73,7 @@ def restore(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]
                 f"The prefix {store.settings.index} already holds data. Choose another, or pass --overwrite."
             )
         with store.leases().holding(REBUILD):
-            store.ledger.refresh()
+            store.tables.refresh()
             if any(lease.name != REBUILD and lease.is_live(time.time()) for lease in store.lease_records.all()):
                 raise SilklineError("A crawl is under way. Stop it before restoring.")
             _load(store, archive)
@@ -108,8 +108,8 @@ def _records(archive: zipfile.ZipFile, kind: Kind) -> Iterator[tuple[str, Json]]
 
 def _holds_data(store: Store) -> bool:
     store.pages.refresh()
-    ledgers = (store.site_records, store.users, store.pins, store.synonyms, store.categories)
-    return bool(store.pages.count()) or any(ledger.all() for ledger in ledgers)
+    kept = (store.site_records, store.users, store.pins, store.synonyms, store.categories)
+    return bool(store.pages.count()) or any(table.all() for table in kept)
 
 
 def _load(store: Store, archive: zipfile.ZipFile) -> None:
@@ -119,9 +119,9 @@ def _load(store: Store, archive: zipfile.ZipFile) -> None:
         for kind in reversed(ORDER):
             index = Index(store.client, names[kind], is_alias=False)
             index.write(Write("index", index.name, key, source) for key, source in _records(archive, kind))
-            if kind is Kind.LEDGER:  # before any private text is written
+            if kind is Kind.TABLES:  # before any private text is written
                 index.refresh()
-                for site in Ledger(index, "site", Site).all():
+                for site in Table(index, "site", Site).all():
                     check_privacy(store, site)
         obsolete = generations.swap(store, names)
         time.sleep(SNAPSHOT_SECONDS)

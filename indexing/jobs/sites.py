@@ -63,7 +63,7 @@ def _unfold(store: Store) -> None:
     """After a change of who may see what, no page may stay folded into one that its readers cannot see."""
     request_ranking(store)
     folded = store.urls.where(term("status", Status.CANONICAL))
-    store.urls.write(store.urls.changing(state, state.woken()) for state in folded)
+    store.urls.write(store.urls.changing(state, state.due_now()) for state in folded)
 
 
 def make_due(store: Store, site: Site) -> None:
@@ -71,7 +71,7 @@ def make_due(store: Store, site: Site) -> None:
     store.urls.write(store.urls.changing(state, replace(state, due_at=0.0)) for state in states)
     for prefix in site.prefixes:
         store.robots.change(origin(prefix), lambda file: file and replace(file, fetched_at=0))
-        store.rests.change(host_of(prefix), lambda rest: rest if rest and rest.asked else None)
+        store.backoffs.change(host_of(prefix), lambda backoff: backoff if backoff and backoff.asked else None)
 
 
 def keep_held(store: Store, site: str) -> int:

@@ -13,17 +13,17 @@ def work_is_due(store: Store, now: float) -> bool:
     sites = sync_sites(store)
     if any(site.applied_rules != sites.rules(site) for site in sites.crawled()):
         return True
-    store.ledger.refresh()
+    store.tables.refresh()
     leased = any(lease.is_live(now) for lease in store.lease_records.all())
     if ranking_requested(store) and not leased:  # whoever holds a lease will rank when it is done
         return True
-    resting = {rest.host for rest in store.rests.all() if rest.until > now}
-    return bool(store.urls.due_hosts(Due(now, tuple(site.id for site in sites.crawled()))).keys() - resting)
+    backing_off = {backoff.host for backoff in store.backoffs.all() if backoff.until > now}
+    return bool(store.urls.due_hosts(Due(now, tuple(site.id for site in sites.crawled()))).keys() - backing_off)
 
 
 def tidy(store: Store, now: float) -> None:
     """Forget what has expired. Doing it twice does no harm, so it needs no lease."""
-    store.visits.forget_before(now - store.settings.web.log_days * DAY)
+    store.usage.forget_before(now - store.settings.web.log_days * DAY)
     stale = [attempts.key for attempts in store.attempts.all() if attempts.since < now - THROTTLE_SECONDS]
     store.attempts.change_many(stale, lambda *_: None)
     store.progress.change_many([p.worker for p in store.progress.all() if p.at < now - 60], lambda *_: None)

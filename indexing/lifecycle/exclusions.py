@@ -60,4 +60,4 @@ def _rejudged(store: Store, sites: Sites, site: Site) -> Iterator[tuple[UrlState
                 yield state, replace(after, leaving=False, alias_of=None)
             elif owner:
                 status = Status.QUEUED if state.status is Status.SKIPPED else state.status
-                yield state, replace(state.woken(), site=owner.id, status=status)
+                yield state, replace(state.due_now(), site=owner.id, status=status)

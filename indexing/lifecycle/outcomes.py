@@ -42,7 +42,7 @@ class Body:
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
+class Extracted:
     copy: Copy
     extraction: Extraction
 
@@ -53,7 +53,7 @@ class Listed:
     guessed: bool = False
 
 
-Outcome = Verdict | Failure | Deferred | NotModified | Body | Read | Listed
+Outcome = Verdict | Failure | Deferred | NotModified | Body | Extracted | Listed
 
 
 @dataclass(slots=True)
@@ -67,17 +67,3 @@ class Visit:
     last_modified: str = ""
     follow: tuple[str, ...] = field(default=(), repr=False)
     size: int = 0
-
-
-class Interrupted(Exception):
-    """Ends a request early, with the outcome that takes the place of a response."""
-
-    def __init__(self, outcome: Verdict | Failure | Deferred | Listed) -> None:
-        super().__init__(outcome)
-        self.outcome = outcome
-
-
-class FetchFailed(Interrupted):
-    def __init__(self, reason: str, worth_retrying: bool = False, timed_out: bool = False) -> None:
-        super().__init__(Failure(reason))
-        self.reason, self.worth_retrying, self.timed_out = reason, worth_retrying, timed_out

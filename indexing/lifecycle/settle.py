@@ -19,7 +19,7 @@ class Settled:
     removed: Counter[str] = field(default_factory=Counter)  # by reason
     held: dict[str, int] = field(default_factory=dict)  # by site
     folded: list[UrlState] = field(default_factory=list)
-    woken: int = 0
+    requeued: int = 0
 
 
 def settle(store: Store, sites: Iterable[str], confirmed: bool = False) -> Settled:
@@ -102,5 +102,5 @@ def _wake_orphans(store: Store, folded: list[UrlState], settled: Settled) -> Non
             keepers = [page for page in keepers if page.content_hash == state.content_hash]
         if not keepers and not state.failures:
             orphans.append(state)
-    store.urls.write(store.urls.changing(state, state.woken()) for state in orphans)
-    settled.woken = len(orphans)
+    store.urls.write(store.urls.changing(state, state.due_now()) for state in orphans)
+    settled.requeued = len(orphans)

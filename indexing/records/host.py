@@ -12,7 +12,7 @@ class RobotsFile:
 
 
 @dataclass(frozen=True)
-class Rest:
+class Backoff:
     """A host that is left alone for a while."""
 
     host: str

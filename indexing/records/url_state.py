@@ -11,7 +11,7 @@ class Status(StrEnum):
 
     QUEUED = "queued"
     INDEXED = "indexed"
-    READ = "read"  # a sitemap, a feed or robots.txt
+    LISTING = "listing"  # a sitemap, a feed or robots.txt
     DUPLICATE = "duplicate"
     CANONICAL = "canonical"
     REDIRECT = "redirect"
@@ -53,7 +53,7 @@ class UrlState:
     listed_modified: float | None = None
     priority: float = 0.0
     redirected_from: tuple[str, ...] = ()
-    dull_run: int = 0  # how many pages in a row on the way here said nothing new
+    repeat_streak: int = 0  # how many pages in a row on the way here said nothing new
 
     # Written by its visit. Times are seconds since the epoch.
     status: Status = Status.QUEUED
@@ -83,7 +83,7 @@ class UrlState:
     def is_robots(self) -> bool:
         return self.is_listing and path_of(self.url) == "/robots.txt"
 
-    def woken(self) -> "UrlState":
+    def due_now(self) -> "UrlState":
         """Due now, and for its whole body, not a 304."""
         return replace(self, due_at=0.0, etag="", last_modified="")
 

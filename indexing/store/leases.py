@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from indexing.store.connection import EngineError
-from indexing.store.tables import Ledger
+from indexing.store.tables import Table
 
 LEASE_SECONDS = 30.0
 RENEW_SECONDS = 8.0
@@ -49,8 +49,8 @@ def _machine() -> str:
 class Leases:
     """The leases of one holder, renewed in the background for as long as it has any."""
 
-    def __init__(self, ledger: Ledger[Lease]) -> None:
-        self._ledger = ledger
+    def __init__(self, table: Table[Lease]) -> None:
+        self._table = table
         self._mine = Lease("", uuid.uuid4().hex, _machine(), os.getpid(), 0)
         self._expiries: dict[str, float] = {}
         self._lock = threading.RLock()
@@ -72,7 +72,7 @@ class Leases:
             return replace(self._mine, name=name, expires=now + LEASE_SECONDS)
 
         with self._lock:
-            leases = self._ledger.change_many(names, claim, refresh=False)
+            leases = self._table.change_many(names, claim, refresh=False)
             won = {name for name, lease in leases.items() if self._is_mine(lease)}
             for name in leases.keys() - won:
                 self._expiries.pop(name, None)
@@ -87,7 +87,7 @@ class Leases:
             held = [name for name in list(self._expiries if names is None else names) if name in self._expiries]
             for name in held:
                 del self._expiries[name]
-            self._ledger.change_many(held, lambda _, lease: None if self._is_mine(lease) else lease, False)
+            self._table.change_many(held, lambda _, lease: None if self._is_mine(lease) else lease, False)
 
     @contextmanager
     def holding(self, name: str) -> Iterator[None]:

@@ -19,12 +19,12 @@ class Kind(StrEnum):
     LINKS = "links"
     COPIES = "copies"
     CLAIMS = "claims"
-    LEDGER = "ledger"
-    VISITS = "visits"
+    TABLES = "ledger"
+    USAGE = "visits"
 
 
 # Whoever finishes writing refreshes. These only bound how late others see a crawl that is under way.
-_REFRESH = {Kind.PAGES: "3s", Kind.LEDGER: "1s", Kind.VISITS: "1s"}
+_REFRESH = {Kind.PAGES: "3s", Kind.TABLES: "1s", Kind.USAGE: "1s"}
 
 
 def _typed(kind: str, names: str, **options: object) -> Json:
@@ -72,14 +72,14 @@ def _properties(kind: Kind) -> Json:
         Kind.LINKS: _typed("keyword", "site") | _typed("keyword", "targets", doc_values=False),
         Kind.COPIES: _typed("keyword", "site shuffle"),
         Kind.CLAIMS: _typed("keyword", "site"),
-        Kind.LEDGER: _typed("keyword", "kind"),
-        Kind.VISITS: _typed("keyword", "kind query url") | _typed("double", "at seconds") | _typed("integer", "total"),
+        Kind.TABLES: _typed("keyword", "kind"),
+        Kind.USAGE: _typed("keyword", "kind query url") | _typed("double", "at seconds") | _typed("integer", "total"),
     }[kind]
 
 
 def definition(kind: Kind, engine: EngineSettings) -> Json:
     settings: Json = {
-        "number_of_shards": 1 if kind is Kind.LEDGER else engine.shards,
+        "number_of_shards": 1 if kind is Kind.TABLES else engine.shards,
         "refresh_interval": _REFRESH.get(kind, "60s"),
         "max_inner_result_window": 1000,
     }

@@ -7,7 +7,7 @@ from functools import cached_property
 from config.settings import Settings
 from config.web import Category, Pin, SynonymGroup
 from indexing.records.account import Attempts, Token, User
-from indexing.records.host import Rest, RobotsFile
+from indexing.records.host import Backoff, RobotsFile
 from indexing.records.passes import PROGRESS_SECONDS, History, Progress
 from indexing.records.site import Site, Sites
 from indexing.store import schema
@@ -19,9 +19,9 @@ from indexing.store.leases import Lease, Leases
 from indexing.store.links import LinkIndex
 from indexing.store.pages import Pages
 from indexing.store.schema import Kind
-from indexing.store.tables import Ledger
+from indexing.store.tables import Table
 from indexing.store.url_states import UrlStates
-from indexing.store.usage import Visits
+from indexing.store.usage import Usage
 from indexing.urls import digest
 
 REBUILD = "job rebuild"
@@ -38,21 +38,21 @@ class Store:
         self.links = LinkIndex(client, names[Kind.LINKS])
         self.copies = Copies(client, names[Kind.COPIES])
         self.claims = Claims(client, names[Kind.CLAIMS])
-        self.visits = Visits(client, names[Kind.VISITS])
-        self.ledger = ledger = Index(client, names[Kind.LEDGER])
-        self.site_records = Ledger(ledger, "site", Site)
-        self.robots = Ledger(ledger, "robots", RobotsFile)
-        self.rests = Ledger(ledger, "rest", Rest)
-        self.lease_records = Ledger(ledger, "lease", Lease)
-        self.values = Ledger(ledger, "value", str)
-        self.users = Ledger(ledger, "user", User)
-        self.tokens = Ledger(ledger, "token", Token)
-        self.attempts = Ledger(ledger, "attempts", Attempts)
-        self.pins = Ledger(ledger, "pin", Pin)
-        self.synonyms = Ledger(ledger, "synonyms", SynonymGroup)
-        self.categories = Ledger(ledger, "category", Category)
-        self.progress = Ledger(ledger, "progress", Progress)
-        self.histories = Ledger(ledger, "history", History)
+        self.usage = Usage(client, names[Kind.USAGE])
+        self.tables = tables = Index(client, names[Kind.TABLES])
+        self.site_records = Table(tables, "site", Site)
+        self.robots = Table(tables, "robots", RobotsFile)
+        self.backoffs = Table(tables, "rest", Backoff)
+        self.lease_records = Table(tables, "lease", Lease)
+        self.values = Table(tables, "value", str)
+        self.users = Table(tables, "user", User)
+        self.tokens = Table(tables, "token", Token)
+        self.attempts = Table(tables, "attempts", Attempts)
+        self.pins = Table(tables, "pin", Pin)
+        self.synonyms = Table(tables, "synonyms", SynonymGroup)
+        self.categories = Table(tables, "category", Category)
+        self.progress = Table(tables, "progress", Progress)
+        self.histories = Table(tables, "history", History)
         self.server = ""
         client.on_block = self._outwait_rebuild
 

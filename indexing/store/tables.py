@@ -13,7 +13,7 @@ T = TypeVar("T")
 _ONE_REQUEST = 1000
 
 
-class Ledger(Generic[T]):
+class Table(Generic[T]):
     def __init__(self, index: Index, kind: str, record: type[T]) -> None:
         self._index, self._kind, self._record = index, kind, record
 

@@ -9,11 +9,11 @@ from indexing.store.index import Index, Json, Write, all_of, term
 from indexing.urls import digest
 
 MAX_CLICKS_READ = 1000
-MAX_TRAILS = 10_000
+MAX_CLICKED_QUERIES = 10_000
 _SEARCH, _CLICK, _PIN_CLICK = (term("kind", kind) for kind in ("search", "click", "pin click"))
 
 
-class Visits(Index):
+class Usage(Index):
     def add_searches(self, searches: Iterable[Search]) -> None:
         self.write(Write("index", self.name, uuid.uuid4().hex, {"kind": "search", **asdict(s)}) for s in searches)
 
@@ -32,9 +32,9 @@ class Visits(Index):
         for hit in self.search(body)["hits"]["hits"]:
             yield Click(**{name: value for name, value in hit["_source"].items() if name != "kind"})
 
-    def trodden_queries(self) -> frozenset[str]:
+    def clicked_queries(self) -> frozenset[str]:
         """Those with more than one click, so that the others need no look-up."""
-        busiest = {"terms": {"field": "query", "size": MAX_TRAILS, "min_doc_count": 2}}
+        busiest = {"terms": {"field": "query", "size": MAX_CLICKED_QUERIES, "min_doc_count": 2}}
         return frozenset(bucket["key"] for bucket in self._aggregate(_CLICK, busiest)["buckets"])
 
     def pin_clicks(self) -> dict[str, int]:

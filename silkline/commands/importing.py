@@ -15,15 +15,15 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Add or replace documents from a database's export. Exits with 1 if any row was refused."""
-    from indexing.jobs.importing.job import import_documents
-    from indexing.jobs.importing.rows import read_documents
+    from indexing.jobs.importing.job import import_rows
+    from indexing.jobs.importing.rows import read_rows
     from indexing.jobs.ranking.job import rank
     from silkline.wiring import open_store
 
     name = "standard input" if file == "-" else file
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
         store = open_store(patient=True)
-        result = import_documents(store, read_documents(stream, name, delete))
+        result = import_rows(store, read_rows(stream, name, delete))
     rank(store, only_if_requested=True)
     for error in result.errors:
         say(plain(f"{name}, line {error['line']}: {error['error']}"))

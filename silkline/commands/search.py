@@ -14,20 +14,20 @@ def search(
 ) -> None:
     """Search from the terminal."""
     from indexing.records.account import OPERATOR
-    from indexing.search import answering as searcher
+    from indexing.search import answering
     from indexing.search.features.federation import Federation
-    from indexing.search.query.request import ask
-    from indexing.search.visibility.cache import Library
-    from indexing.search.visibility.pages import Corpus
+    from indexing.search.query.request import parse_request
+    from indexing.search.visibility.cache import SearchCache
+    from indexing.search.visibility.pages import VisiblePages
     from silkline.wiring import open_store
 
-    question = ask(q=" ".join(query).encode(errors="replace").decode(), page=page, size=size)
+    request = parse_request(q=" ".join(query).encode(errors="replace").decode(), page=page, size=size)
     store, audience = open_store(), OPERATOR
     if user is not None:
         from indexing.access.accounts import audience_of
 
         audience = audience_of(store, user)
-    answer = searcher.search(Corpus(Library(store), audience), question, Federation())
+    answer = answering.search(VisiblePages(SearchCache(store), audience), request, Federation())
     if as_json:
         return print_json(answer.json())
     if answer.corrected:

@@ -15,14 +15,14 @@ def why(
     from indexing.diagnostics.explain import explain
     from indexing.diagnostics.why import why as investigate
     from indexing.records.account import OPERATOR
-    from indexing.search.visibility.cache import Library
-    from indexing.search.visibility.pages import Corpus
+    from indexing.search.visibility.cache import SearchCache
+    from indexing.search.visibility.pages import VisiblePages
     from silkline.wiring import open_store
 
     address = site_url(url)
     store = open_store()
     answer = investigate(store, address)
-    explanation = None if query is None else explain(Corpus(Library(store), OPERATOR), answer.url, query)
+    explanation = None if query is None else explain(VisiblePages(SearchCache(store), OPERATOR), answer.url, query)
     if as_json:
         return print_json(answer.json() | (explanation.json() if explanation else {}))
     print(f"{answer.url}\n{plain(answer.reason)}\n")

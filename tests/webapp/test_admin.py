@@ -131,6 +131,6 @@ def test_a_fruitless_query_leads_to_a_synonym_and_is_exported_inert_and_expires(
     submit(admin, "/admin/pins", re.search(r"/admin/pins/\w+/delete", admin.get("/admin/pins").text)[0])
     assert silk.store.pins.all() == []
 
-    eventually(lambda: silk.store.visits.count() == 4)
+    eventually(lambda: silk.store.usage.count() == 4)
     tidy(silk.store, time.time() + 91 * 86400)
-    assert silk.store.visits.count() == 0
+    assert silk.store.usage.count() == 0

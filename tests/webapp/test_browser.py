@@ -67,7 +67,7 @@ def test_searching_and_clicking_goes_straight_to_the_page_and_is_reported(open_t
     tab.keyboard.press("j")
     tab.keyboard.press("Enter")
     expect(tab).to_have_url(sites[0].at("/orb/3"))
-    (click,) = eventually(lambda: list(module_silk.store.visits.clicks("wheel3")))
+    (click,) = eventually(lambda: list(module_silk.store.usage.clicks("wheel3")))
     assert (click.url, click.position) == (sites[0].at("/orb/3"), 1)
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from indexing.records.usage import Click
-from indexing.search.retrieval.clicks import HALF_LIFE, strengths
+from indexing.search.retrieval.clicks import HALF_LIFE, click_shares
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def click(client, address, hit, **changes):
 
 
 def order(silk):
-    silk.store.visits.refresh()
+    silk.store.usage.refresh()
     return silk.found("web")
 
 
@@ -35,7 +35,7 @@ def test_a_good_page_at_rank_five_climbs_though_fewer_visitors_look_that_far(sil
             if looks and chance.random() < (0.9 if hit["url"].endswith(good) else 0.15):
                 assert click(client, address, hit) == 204
     assert order(silk)[0] == good
-    stored = str([hit["_source"] for hit in silk.store.visits.scan()])
+    stored = str([hit["_source"] for hit in silk.store.usage.scan()])
     assert "click" in stored and "192.0.2." not in stored
 
 
@@ -44,7 +44,7 @@ def test_one_client_clicking_a_thousand_times_moves_nothing(silk, client):
     for _ in range(10):
         hit = shown(client, "192.0.2.1")[4]
         assert {click(client, "192.0.2.1", hit) for _ in range(100)} == {204}
-    silk.store.visits.refresh()
+    silk.store.usage.refresh()
     assert [(result.url, result.score) for result in silk.search("web").results] == before
 
 
@@ -62,4 +62,4 @@ def test_only_a_result_that_was_shown_to_that_visitor_for_that_query_counts(clie
 
 def test_a_trail_evaporates_and_never_reaches_one():
     clicks = [Click("q", "u", 1, str(visitor), 0) for visitor in range(13)]
-    assert [strengths(clicks, HALF_LIFE * n)["u"] for n in range(3)] == pytest.approx([2 / 3, 1 / 2, 1 / 3])
+    assert [click_shares(clicks, HALF_LIFE * n)["u"] for n in range(3)] == pytest.approx([2 / 3, 1 / 2, 1 / 3])

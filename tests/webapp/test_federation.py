@@ -17,7 +17,7 @@ def peers(**urls):
     return "".join(f'[[peer]]\nname = "{name}"\nurl = "{url}"\n' for name, url in urls.items())
 
 
-def test_peers_are_merged_by_rank_and_a_bad_one_is_noted_and_rested(silk, web):
+def test_peers_are_merged_by_rank_and_a_bad_one_is_noted_and_left_alone(silk, web):
     silk.load(*({"url": f"https://own.test/{n}", "text": "silk " * (2 - n) + f"own{n}"} for n in range(2)))
     peer = web(
         {
@@ -45,7 +45,7 @@ def test_peers_are_merged_by_rank_and_a_bad_one_is_noted_and_rested(silk, web):
     }
     peer.log.clear()
     shown = client.get("/search?q=silk").text
-    assert "From rss" in shown and "R1 &lt;script&gt;" in shown and "is being rested" in shown
+    assert "From rss" in shown and "R1 &lt;script&gt;" in shown and "is not asked again" in shown
     assert sorted(path[:5] for path in peer.paths()) == ["/atom", "/rss?"]
 
 

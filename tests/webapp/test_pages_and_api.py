@@ -195,8 +195,8 @@ def test_pins_sit_apart_by_bid_and_leave_the_order_alone(silk, client):
         "/api/click",
         data={"q": "advisory locks", "url": pin.get("data-url"), "ticket": pin.get("data-ticket")},
     )
-    silk.store.visits.refresh()
-    assert silk.store.visits.pin_clicks() == {"https://high.test/": 1}
+    silk.store.usage.refresh()
+    assert silk.store.usage.pin_clicks() == {"https://high.test/": 1}
 
 
 def test_the_api_answers_as_its_description_says(client):

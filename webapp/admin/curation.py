@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from config.errors import SilklineError
 from config.web import Category, Pin, SynonymGroup
-from indexing.store.tables import Ledger
+from indexing.store.tables import Table
 from indexing.urls import digest
 from webapp.admin.forms import done, read_form
 from webapp.services import services
@@ -23,7 +23,7 @@ def page(kind: str, problem: str = "") -> str:
     settings = services().settings
     groups = [SynonymGroup.model_construct(words=words) for words in settings.synonyms]
     written = {"pins": settings.pin, "synonyms": groups, "categories": settings.category}[kind]
-    stored = {_key(entry): entry for entry in _ledger(kind).all()}
+    stored = {_key(entry): entry for entry in _table(kind).all()}
     editing = stored.get(request.args.get("edit", ""))
     return render_template(
         f"admin/{kind}.html",
@@ -34,7 +34,7 @@ def page(kind: str, problem: str = "") -> str:
         ],
         values=editing.model_dump() if editing else request.values,
         replaces=request.args.get("edit") or request.form.get("replaces", ""),
-        clicks=services().store.visits.pin_clicks() if kind == "pins" else {},
+        clicks=services().store.usage.pin_clicks() if kind == "pins" else {},
         problem=problem,
     )
 
@@ -47,21 +47,21 @@ def save(kind: str) -> ResponseReturnValue:
             raise SilklineError(f"{entry.name} is set in the configuration file, which wins")
     except SilklineError as error:
         return page(kind, str(error)), 400
-    _ledger(kind).put(_key(entry), entry)
+    _table(kind).put(_key(entry), entry)
     if (replaced := request.form.get("replaces")) and replaced != _key(entry):
-        _ledger(kind).delete(replaced)
+        _table(kind).delete(replaced)
     return done("Saved. It applies within a second.", ".page", kind=kind)
 
 
 @blueprint.post(f"{_KIND}/<key>/delete")
 def delete(kind: str, key: str) -> ResponseReturnValue:
-    _ledger(kind).delete(key)
+    _table(kind).delete(key)
     return done("Deleted.", ".page", kind=kind)
 
 
-def _ledger(kind: str) -> Ledger[Any]:
-    ledger: Ledger[Any] = getattr(services().store, kind)
-    return ledger
+def _table(kind: str) -> Table[Any]:
+    tables: Table[Any] = getattr(services().store, kind)
+    return tables
 
 
 def _key(entry: BaseModel) -> str:

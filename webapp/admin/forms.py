@@ -30,6 +30,6 @@ def read_form(model: type[Model], **fixed: Any) -> Model:
 
 
 def done(message: str, endpoint: str, **values: Any) -> ResponseReturnValue:
-    services().library.forget_snapshot()
+    services().cache.forget_snapshot()
     flash(message)
     return redirect(url_for(endpoint, **values), 303)

@@ -14,7 +14,7 @@ blueprint = Blueprint("queries", __name__)
 
 @blueprint.get("/queries")
 def page() -> str:
-    visits = services().store.visits
+    visits = services().store.usage
     return render_template(
         "admin/queries.html", top=visits.top_queries(SHOWN), fruitless=visits.top_queries(SHOWN, True)
     )
@@ -27,7 +27,7 @@ def export(which: str) -> Response:
     # Quoted throughout, so that a spreadsheet that splits on semicolons cannot cut a formula loose.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(("query", "searches", "clicks", "results"))
-    for row in services().store.visits.top_queries(EXPORTED, which == "fruitless"):
+    for row in services().store.usage.top_queries(EXPORTED, which == "fruitless"):
         writer.writerow((inert(row.query), row.searches, row.clicks, row.results))
     attachment = {"Content-Disposition": f"attachment; filename={which}-queries.csv"}
     return Response(file.getvalue(), mimetype="text/csv", headers=attachment)

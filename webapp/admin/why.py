@@ -15,11 +15,11 @@ blueprint = Blueprint("why", __name__)
 
 @blueprint.get("/why")
 def page() -> ResponseReturnValue:
-    typed, query = request.args.get("url", "").strip(), visitor.question().q
+    typed, query = request.args.get("url", "").strip(), visitor.search_request().q
     try:
         url = typed and site_url(typed)
     except SilklineError as error:
         return render_template("admin/why.html", problem=str(error)), 400
     answer = why(services().store, url) if url else None
-    explanation = explain(visitor.corpus(), answer.url, query) if answer and query else None
+    explanation = explain(visitor.visible_pages(), answer.url, query) if answer and query else None
     return render_template("admin/why.html", answer=answer, explanation=explanation)

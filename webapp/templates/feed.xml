@@ -1,14 +1,14 @@
 <?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom" xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/">
-  <title>{{ answer.question.q }} – {{ web.name }}</title>
-  <id>{{ absolute(request.url_root, search_url(answer.question)) }}</id>
-  <link href="{{ absolute(request.url_root, search_url(answer.question)) }}"/>
-  <link rel="self" href="{{ absolute(request.url_root, search_url(answer.question, 'api.feed', page=answer.question.page)) }}"/>
+  <title>{{ answer.request.q }} – {{ web.name }}</title>
+  <id>{{ absolute(request.url_root, search_url(answer.request)) }}</id>
+  <link href="{{ absolute(request.url_root, search_url(answer.request)) }}"/>
+  <link rel="self" href="{{ absolute(request.url_root, search_url(answer.request, 'api.feed', page=answer.request.page)) }}"/>
   <updated>{{ now.isoformat() }}</updated>
   <author><name>{{ web.name }}</name></author>
   <opensearch:totalResults>{{ answer.total }}</opensearch:totalResults>
-  <opensearch:startIndex>{{ answer.question.start + 1 }}</opensearch:startIndex>
-  <opensearch:itemsPerPage>{{ answer.question.size }}</opensearch:itemsPerPage>
+  <opensearch:startIndex>{{ answer.request.start + 1 }}</opensearch:startIndex>
+  <opensearch:itemsPerPage>{{ answer.request.size }}</opensearch:itemsPerPage>
   {% for hit in answer.results %}
   <entry>
     <title>{{ hit.page.title }}</title>

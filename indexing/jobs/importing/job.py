@@ -14,7 +14,7 @@ from config.sites import SiteOptions
 from indexing.content.copies import pack
 from indexing.content.extract import extract
 from indexing.jobs.extraction import extract_safely, recipe_for
-from indexing.jobs.importing.rows import BadDocument, Document, Numbered
+from indexing.jobs.importing.rows import BadRow, Numbered, Row
 from indexing.jobs.ranking.job import request_ranking
 from indexing.jobs.sites import check_privacy
 from indexing.lifecycle.pages import save_pages
@@ -41,8 +41,8 @@ class Imported:
         self.errors.append({"line": line, "error": str(cause)})
 
 
-def import_documents(store: Store, documents: Iterable[Numbered]) -> Imported:
-    return asyncio.run(_Import(store).run(documents))
+def import_rows(store: Store, rows: Iterable[Numbered]) -> Imported:
+    return asyncio.run(_Import(store).run(rows))
 
 
 class _Import:
@@ -51,16 +51,16 @@ class _Import:
         self._sites = {site.id: site for site in store.sites() if site.source is Source.IMPORT}
         self._seen_by_all_at = 0.0
 
-    async def run(self, documents: Iterable[Numbered]) -> Imported:
-        remaining = iter(documents)
+    async def run(self, rows: Iterable[Numbered]) -> Imported:
+        remaining = iter(rows)
         try:
             while batch := list(islice(remaining, BATCH)):
-                latest: dict[str, tuple[int, Document]] = {}
-                for line, document in batch:
-                    if isinstance(document, BadDocument):
-                        self._result.refuse(line, document)
+                latest: dict[str, tuple[int, Row]] = {}
+                for line, row in batch:
+                    if isinstance(row, BadRow):
+                        self._result.refuse(line, row)
                     else:
-                        latest[document.key] = (line, document)
+                        latest[row.key] = (line, row)
                 await self._apply(list(latest.values()))
         finally:
             await self._workers.close()
@@ -68,44 +68,40 @@ class _Import:
         await asyncio.sleep(self._seen_by_all_at - time.monotonic())
         return self._result
 
-    async def _apply(self, batch: list[tuple[int, Document]]) -> None:
+    async def _apply(self, batch: list[tuple[int, Row]]) -> None:
         store, result = self._store, self._result
         # An id's record says under which URL its document was last stored.
-        earlier = store.urls.by_url(document.key for _, document in batch if document.key.startswith(IMPORTED))
+        earlier = store.urls.by_url(row.key for _, row in batch if row.key.startswith(IMPORTED))
         places = {key: state.found_on for key, state in earlier.items()}
-        stored = store.pages.facts({*places.values(), *(document.url for _, document in batch)})
+        stored = store.pages.facts({*places.values(), *(row.url for _, row in batch)})
         captures: dict[str, Capture] = {}
         going, records = set(), []
-        for line, document in batch:
-            before = places.get(document.key, document.url)
-            if document.url in stored and stored[document.url].site not in self._sites:
-                result.refuse(line, f"{document.url} is a crawled page")
+        for line, row in batch:
+            before = places.get(row.key, row.url)
+            if row.url in stored and stored[row.url].site not in self._sites:
+                result.refuse(line, f"{row.url} is a crawled page")
                 continue
-            if document.html is not None:
-                if document.url in captures:
-                    result.refuse(line, f"another document has the url {document.url}")
+            if row.html is not None:
+                if row.url in captures:
+                    result.refuse(line, f"another document has the url {row.url}")
                     continue
-                captures[document.url] = capture = await self._capture(document)
+                captures[row.url] = capture = await self._capture(row)
                 record = UrlState(
-                    document.key,
+                    row.key,
                     capture.page.site,
                     False,
                     FoundBy.OPERATOR,
-                    document.url,
-                    status=Status.READ,
+                    row.url,
+                    status=Status.LISTING,
                     due_at=None,
                 )
-                if document.key.startswith(IMPORTED) and earlier.get(document.key) != record:
+                if row.key.startswith(IMPORTED) and earlier.get(row.key) != record:
                     records.append(Write("index", store.urls.name, record.id, store.urls.adding(record).document))
-            elif document.key in places:
-                records.append(Write("delete", store.urls.name, digest(document.key)))
-            if (
-                before in stored
-                and stored[before].site in self._sites
-                and (document.html is None or before != document.url)
-            ):
+            elif row.key in places:
+                records.append(Write("delete", store.urls.name, digest(row.key)))
+            if before in stored and stored[before].site in self._sites and (row.html is None or before != row.url):
                 going.add(before)
-                result.deleted += document.html is None
+                result.deleted += row.html is None
         written = save_pages(store, list(captures.values()), stored)
         if going := going - captures.keys():
             request_ranking(store)
@@ -115,21 +111,21 @@ class _Import:
         result.replaced += len(written & stored.keys())
         result.unchanged += len(captures) - len(written)
 
-    async def _capture(self, document: Document) -> Capture:
-        site = self._site_for(document)
-        body = pack((document.html or "").encode(errors="replace"))
+    async def _capture(self, row: Row) -> Capture:
+        site = self._site_for(row)
+        body = pack((row.html or "").encode(errors="replace"))
         copy, recipe = (
-            Copy(document.url, site.id, "text/html; charset=utf-8", body, time.time()),
+            Copy(row.url, site.id, "text/html; charset=utf-8", body, time.time()),
             recipe_for(site),
         )
-        read = await extract_safely(self._workers, copy, recipe) if document.is_markup else extract(copy, recipe)
+        read = await extract_safely(self._workers, copy, recipe) if row.is_markup else extract(copy, recipe)
         assert read is not None
         return Capture(read.page, read.links, copy)
 
-    def _site_for(self, document: Document) -> Site:
-        is_private = bool(document.groups) or document.private
-        url = f"{IMPORTED}{digest(str(is_private), *document.groups)[:12]}/"
-        site = Site(SiteOptions(url=url, groups=document.groups, public=not is_private), Source.IMPORT)
+    def _site_for(self, row: Row) -> Site:
+        is_private = bool(row.groups) or row.private
+        url = f"{IMPORTED}{digest(str(is_private), *row.groups)[:12]}/"
+        site = Site(SiteOptions(url=url, groups=row.groups, public=not is_private), Source.IMPORT)
         check_privacy(self._store, site)
         if site.id not in self._sites:
             self._store.site_records.change(site.id, lambda known: known or site)

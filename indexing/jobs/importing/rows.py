@@ -34,12 +34,12 @@ _ALIASES = {
 _YES, _NO = ("true", "yes", "1", "y", "t", "x"), ("false", "no", "0", "n", "f", "")
 
 
-class BadDocument(SilklineError):
+class BadRow(SilklineError):
     pass
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class Row:
     key: str  # the address of its id, or else its URL
     url: str
     html: str | None = None  # None deletes it
@@ -48,10 +48,10 @@ class Document:
     is_markup: bool = False  # its HTML came from outside, and so is parsed in a worker
 
 
-Numbered = tuple[int, Document | BadDocument]
+Numbered = tuple[int, Row | BadRow]
 
 
-def read_documents(stream: BinaryIO, name: str, deleting: bool = False) -> Iterator[Numbered]:
+def read_rows(stream: BinaryIO, name: str, deleting: bool = False) -> Iterator[Numbered]:
     """JSON Lines, a JSON list or CSV, known by its first character."""
     lines = text_lines(stream)
     leading = []
@@ -68,8 +68,8 @@ def read_documents(stream: BinaryIO, name: str, deleting: bool = False) -> Itera
         yield from ((n, _from_line(line, deleting)) for n, line in enumerate(lines, 1) if line.strip())
     else:
         keys = {*_ALIASES["id"], *_ALIASES["url"]}
-        for row in read_table(lines, name, lambda columns: not keys.isdisjoint(columns), "an id or a url column"):
-            yield row.line, BadDocument(row.problem) if row.problem else _checked(row.values, deleting)
+        for record in read_table(lines, name, lambda columns: not keys.isdisjoint(columns), "an id or a url column"):
+            yield record.line, BadRow(record.problem) if record.problem else _checked(record.values, deleting)
 
 
 def from_json(data: Any, deleting: bool = False) -> Iterator[Numbered]:
@@ -86,32 +86,32 @@ def _whole_json(text: str, name: str) -> Any:
         raise SilklineError(f"{name} is not valid JSON: {error}") from None
 
 
-def _from_line(line: str, deleting: bool) -> Document | BadDocument:
+def _from_line(line: str, deleting: bool) -> Row | BadRow:
     if is_garbled(line):
-        return BadDocument("it is not UTF-8")
+        return BadRow("it is not UTF-8")
     try:
         return _checked(orjson.loads(line), deleting)
     except orjson.JSONDecodeError as error:
-        return BadDocument(f"it is not valid JSON ({error.msg}, at character {error.pos + 1})")
+        return BadRow(f"it is not valid JSON ({error.msg}, at character {error.pos + 1})")
 
 
-def _checked(fields: object, deleting: bool) -> Document | BadDocument:
+def _checked(fields: object, deleting: bool) -> Row | BadRow:
     try:
         if not isinstance(fields, dict):
-            raise BadDocument("it must be a JSON object")
-        return _document({column_name(name): value for name, value in fields.items()}, deleting)
+            raise BadRow("it must be a JSON object")
+        return _row({column_name(name): value for name, value in fields.items()}, deleting)
     except SilklineError as error:
-        return BadDocument(str(error))
+        return BadRow(str(error))
     except RecursionError:
-        return BadDocument("it is nested too deeply")
+        return BadRow("it is nested too deeply")
 
 
-def _document(fields: dict[str, Any], deleting: bool) -> Document:
+def _row(fields: dict[str, Any], deleting: bool) -> Row:
     if all(fields.get(name) for name in _ALIASES["groups"]):
-        raise BadDocument("it has both groups and group")
+        raise BadRow("it has both groups and group")
     if lookalike := next((name for name in fields if "groups" in name and name != "groups" and fields[name]), None):
         # Taken for text, a misnamed column would leave the document public.
-        raise BadDocument(f"rename {lookalike!r}: to groups if it says who may see this, or else to another word")
+        raise BadRow(f"rename {lookalike!r}: to groups if it says who may see this, or else to another word")
     given: dict[str, Any] = {}
     for name, aliases in _ALIASES.items():
         if alias := next((alias for alias in aliases if fields.get(alias) not in (None, "")), None):
@@ -119,33 +119,33 @@ def _document(fields: dict[str, Any], deleting: bool) -> Document:
     identifier, url = _flat(given.get("id")), _url(_flat(given.get("url")))
     identifier = re.sub(r"^(\d+)\.0$", r"\1", identifier)  # as data frames export whole numbers
     if not (identifier or url) or len(identifier) > MAX_ID_LENGTH:
-        raise BadDocument(f"it needs a url, or an id of at most {MAX_ID_LENGTH} characters")
+        raise BadRow(f"it needs a url, or an id of at most {MAX_ID_LENGTH} characters")
     key = f"{IMPORTED}id-{quote(identifier, safe='')}" if identifier else url
     if deleting or fields.pop("delete", None) is True:
-        return Document(key, url or key)
+        return Row(key, url or key)
     html = _html(given, fields, identifier or url)
     if len(html) > MAX_HTML_BYTES // 2:
-        raise BadDocument(f"it has more than {MAX_HTML_BYTES // 2:,} characters")
-    return Document(key, url or key, html, _groups(given.get("groups", [])), _flag(given), "html" in given)
+        raise BadRow(f"it has more than {MAX_HTML_BYTES // 2:,} characters")
+    return Row(key, url or key, html, _groups(given.get("groups", [])), _flag(given), "html" in given)
 
 
 def _url(text: str) -> str:
     url = text and normalize(site_url(text))
     if url is None or url.startswith(IMPORTED):
-        raise BadDocument("its url is too long, or is reserved")
+        raise BadRow("its url is too long, or is reserved")
     return url
 
 
 def _groups(value: object) -> tuple[str, ...]:
     names = re.split(r"[,;|\n]", value.strip("[]{}")) if isinstance(value, str) else value
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise BadDocument("its groups must be a list of names")
+        raise BadRow("its groups must be a list of names")
     return tuple(sorted({bare for name in names if (bare := name.strip(" \"'\xa0"))}))
 
 
 def _flag(given: Mapping[str, Any]) -> bool:
     if (word := _flat(given.get("private")).lower()) not in _YES + _NO:
-        raise BadDocument(f"private must be true or false, not {word[:40]!r}")
+        raise BadRow(f"private must be true or false, not {word[:40]!r}")
     return word in _YES
 
 
@@ -156,10 +156,10 @@ def _html(given: Mapping[str, Any], others: Mapping[str, Any], name: str) -> str
     extras = [f"{field.replace('_', ' ')}: {flat}" for field, value in others.items() if (flat := _flat(value))]
     markup = _flat(given.get("html"))
     if not (title or text or markup or description or extras):
-        raise BadDocument("it has no title, text or other field to search")
+        raise BadRow("it has no title, text or other field to search")
     published = written and whole_date(written)
     if published is None:
-        raise BadDocument(f"its date {written[:40]!r} is incomplete or can be read two ways: write it as 2024-05-17")
+        raise BadRow(f"its date {written[:40]!r} is incomplete or can be read two ways: write it as 2024-05-17")
     meta = {"description": description, "date": published and published.isoformat()}
     head = "".join(f'<meta name="{key}" content="{escape(value)}">' for key, value in meta.items() if value)
     head += f"<title>{escape(title or name)}</title>" if title or not markup else ""

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from indexing.search.query.parser import clean
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 from indexing.search.query.words import WORD, fold, has_cjk
 from indexing.search.retrieval import facets
 from indexing.search.retrieval.fields import match
 from indexing.search.retrieval.matching import prefix_in
-from indexing.search.visibility.folded import Readable
-from indexing.search.visibility.pages import Corpus
+from indexing.search.visibility.folded import FoldedPage
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import Json, any_of
 from indexing.store.names import without_numbering
 
@@ -23,8 +23,8 @@ _WORDS_READ = 40
 _PLACES = {"title": 4.0, "headings": 2.0, "body": 1.0}
 
 
-def suggestions(corpus: Corpus, question: Question) -> list[str]:
-    typed = clean(question.q)
+def suggestions(visible: VisiblePages, request: SearchRequest) -> list[str]:
+    typed = clean(request.q)
     words = WORD.findall(typed)[-8:]
     if (
         not words
@@ -36,12 +36,12 @@ def suggestions(corpus: Corpus, question: Question) -> list[str]:
     *whole, last = words
     starts = [{"constant_score": {"filter": _begins(place, last), "boost": w}} for place, w in _PLACES.items()]
     context = [match(word, ["exact.title", "exact.body"]) for word in whole]
-    query = {"bool": {"must": [any_of(*starts), *context], "filter": list(facets.chosen_filters(corpus, question))}}
+    query = {"bool": {"must": [any_of(*starts), *context], "filter": list(facets.chosen_filters(visible, request))}}
     by_rank = {"field_value_factor": {"field": "pagerank", "modifier": "ln2p", "missing": 1}}
-    hits, _ = corpus.hits(
+    hits, _ = visible.hits(
         {"function_score": {"query": query, "functions": [by_rank]}}, size=_PAGES_READ, track_total_hits=False
     )
-    found = corpus.texts(hits)
+    found = visible.texts(hits)
     texts = [found[hit.url] for hit in hits if hit.url in found and not found[hit.url].page.demotion]
     stem = typed[: typed.rindex(last)]
     # Words that really follow what is typed, or else any that begin so.
@@ -61,8 +61,8 @@ def _begins(place: str, start: str) -> Json:
     return prefix_in(place, start)
 
 
-def _endings(readable: Readable, start: str, before: str) -> Iterator[str]:
-    sources = [readable.title] if readable.page.nosnippet else [readable.title, readable.body]
+def _endings(folded_page: FoldedPage, start: str, before: str) -> Iterator[str]:
+    sources = [folded_page.title] if folded_page.page.nosnippet else [folded_page.title, folded_page.body]
     for text in () if has_cjk(start) else sources:
         for position in islice(text.positions(before + start), _WORDS_READ):
             word, previous = WORD.match(text.original, position + len(before)), text.folded[position - 1]
@@ -70,7 +70,7 @@ def _endings(readable: Readable, start: str, before: str) -> Iterator[str]:
                 yield (word[0] if word[0][1:] != word[0][1:].lower() and not word[0].isupper() else word[0].lower())
 
 
-def _names(text: Readable, words: list[str]) -> Iterator[str]:
+def _names(text: FoldedPage, words: list[str]) -> Iterator[str]:
     page = text.page
     headings = () if page.nosnippet else zip(page.sections, text.folded_headings, strict=True)
     for name in (page.title, *(section.heading for section, folded in headings if words[-1] in folded)):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexing.search.query.parser import sought
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 from indexing.search.query.words import STOP_WORDS, WORD, stem
 from indexing.search.results.answer import Result
 from indexing.search.results.presenting import present
-from indexing.search.retrieval.retriever import Finder
-from indexing.search.visibility.pages import Corpus
+from indexing.search.retrieval.retriever import Retriever
+from indexing.search.visibility.pages import VisiblePages
 
 RESULTS_READ = 80
 MAX_TOPICS = 10
@@ -32,11 +32,11 @@ class Topic:
     urls: tuple[str, ...]
 
 
-def topics(corpus: Corpus, question: Question) -> list[Topic]:
-    broad = question.but(page=1, size=RESULTS_READ, topic="", per_site=0, sort="relevance")
-    found = Finder(corpus).find(broad)
+def topics(visible: VisiblePages, request: SearchRequest) -> list[Topic]:
+    broad = request.but(page=1, size=RESULTS_READ, topic="", per_site=0, sort="relevance")
+    found = Retriever(visible).retrieve(broad)
     asked = {stem(word, "en") for node in sought(found.plan.query) for word in WORD.findall(node.text)}
-    return group(present(corpus, found, broad), asked)
+    return group(present(visible, found, broad), asked)
 
 
 def group(results: list[Result], asked: set[str]) -> list[Topic]:

@@ -14,11 +14,11 @@ PERIODS = {"week": 7, "month": 31, "year": 366}
 FILTERS = ("site", "type", "lang", "date", "category", "topic", "similar")
 
 
-class BadQuestion(SilklineError):
+class BadSearchRequest(SilklineError):
     pass
 
 
-class Question(BaseModel):
+class SearchRequest(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
 
     q: str = Field(default="", max_length=MAX_QUERY_LENGTH, description="The query.")
@@ -54,8 +54,8 @@ class Question(BaseModel):
         return self.model_copy(update=changes)
 
 
-def ask(**parameters: object) -> Question:
+def parse_request(**parameters: object) -> SearchRequest:
     try:
-        return Question.model_validate(parameters)
+        return SearchRequest.model_validate(parameters)
     except ValidationError as error:
-        raise BadQuestion(first_problem(error)) from None
+        raise BadSearchRequest(first_problem(error)) from None

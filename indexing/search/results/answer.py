@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from indexing.records.page import Page, Section
 from indexing.records.site import IMPORTED
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 from indexing.search.results.snippets import Marked
+from indexing.search.retrieval.facets import Choice
 from indexing.store.index import Json
 
 _FRAGMENT_SAFE = "!$&'()*+,;=:@/?%"
@@ -78,14 +79,8 @@ class Pinned:
 
 
 @dataclass(frozen=True)
-class Choice:
-    value: str
-    count: int
-
-
-@dataclass(frozen=True)
 class Answer:
-    question: Question
+    request: SearchRequest
     total: int = 0
     reachable: int = 0  # by paging; fewer than the total where sites are capped
     results: list[Result] = field(default_factory=list)
@@ -98,14 +93,14 @@ class Answer:
 
     @property
     def text(self) -> str:
-        return self.corrected or self.question.q
+        return self.corrected or self.request.q
 
     def json(self) -> Json:
         return {
-            "query": self.question.q,
+            "query": self.request.q,
             "total": self.total,
-            "page": self.question.page,
-            "size": self.question.size,
+            "page": self.request.page,
+            "size": self.request.size,
             "corrected": self.corrected,
             "relaxed": self.relaxed,
             "results": [result.json() for result in self.results],

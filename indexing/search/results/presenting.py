@@ -3,25 +3,25 @@
 from dataclasses import replace
 from functools import cache
 
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 from indexing.search.results.answer import Result
 from indexing.search.results.snippets import Highlighter
-from indexing.search.retrieval.retriever import Found
-from indexing.search.visibility.pages import Corpus
+from indexing.search.retrieval.retriever import Retrieved
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import all_of, terms
 
 
-def present(corpus: Corpus, found: Found, question: Question) -> list[Result]:
-    texts = corpus.texts(found.hits)
-    copies = {} if question.similar else _cluster_sizes(corpus, found)
+def present(visible: VisiblePages, found: Retrieved, request: SearchRequest) -> list[Result]:
+    texts = visible.texts(found.hits)
+    copies = {} if request.similar else _cluster_sizes(visible, found)
     highlighter = cache(lambda language: Highlighter(found.plan.query, language))
     hits = [hit for hit in found.hits if hit.url in texts]  # the others were removed a moment ago
     if found.capped_sites:
         order = list(dict.fromkeys(hit.site for hit in hits))
         hits.sort(key=lambda hit: order.index(hit.site))
     results = []
-    for position, hit in enumerate(hits, question.start + 1):
-        text, site = texts[hit.url], corpus.sites.get(hit.site)
+    for position, hit in enumerate(hits, request.start + 1):
+        text, site = texts[hit.url], visible.sites.get(hit.site)
         marker = highlighter(text.page.stemmer)
         excerpt = marker.excerpt(text)
         results.append(
@@ -39,7 +39,7 @@ def present(corpus: Corpus, found: Found, question: Question) -> list[Result]:
                 similar=max(0, copies.get(hit.cluster, 1) - 1),
             )
         )
-    return _grouped(results, found.capped_sites, question.per_site) if found.capped_sites else results
+    return _grouped(results, found.capped_sites, request.per_site) if found.capped_sites else results
 
 
 def _grouped(results: list[Result], matches: dict[str, int], per_site: int) -> list[Result]:
@@ -54,10 +54,10 @@ def _grouped(results: list[Result], matches: dict[str, int], per_site: int) -> l
     ]
 
 
-def _cluster_sizes(corpus: Corpus, found: Found) -> dict[str, int]:
+def _cluster_sizes(visible: VisiblePages, found: Retrieved) -> dict[str, int]:
     clusters = [hit.cluster for hit in found.hits if hit.has_copies]
     if not clusters:
         return {}
     sizes = {"terms": {"field": "cluster", "size": len(clusters), "execution_hint": "map"}}
-    answer = corpus.search(all_of(found.plan.matches, terms("cluster", clusters)), size=0, aggs={"sizes": sizes})
+    answer = visible.search(all_of(found.plan.matches, terms("cluster", clusters)), size=0, aggs={"sizes": sizes})
     return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["sizes"]["buckets"]}

@@ -15,7 +15,7 @@ from rapidfuzz.distance import Prefix as Prefixes
 from indexing.records.page import Section
 from indexing.search.query.parser import AllOf, Prefix, Word, sought
 from indexing.search.query.words import STOP_WORDS, WORD, fold, has_cjk, parts, stem
-from indexing.search.visibility.folded import Readable, Text
+from indexing.search.visibility.folded import FoldedPage, Text
 
 SNIPPET_CHARACTERS = 240
 MAX_SECTIONS = 3
@@ -94,49 +94,49 @@ class Highlighter:
                 merged.append((start, end))
         return Marked(text, tuple(merged))
 
-    def excerpt(self, readable: Readable) -> Excerpt:
-        page = readable.page
-        position = self._best(readable.body, readable)
-        in_title = self._covers(readable.title.folded)
+    def excerpt(self, folded_page: FoldedPage) -> Excerpt:
+        page = folded_page.page
+        position = self._best(folded_page.body, folded_page)
+        in_title = self._covers(folded_page.title.folded)
         if position is None:
-            return Excerpt(Marked() if page.nosnippet else self._elsewhere(readable), is_main=False)
-        section = bisect_right(readable.starts, position) - 1
+            return Excerpt(Marked() if page.nosnippet else self._elsewhere(folded_page), is_main=False)
+        section = bisect_right(folded_page.starts, position) - 1
         anchor = page.sections[section].anchor if section >= 0 else ""
-        if page.file_type == "html" and (in_title or (section <= 0 and readable.starts[:1] == [0])):
+        if page.file_type == "html" and (in_title or (section <= 0 and folded_page.starts[:1] == [0])):
             anchor = ""
         if page.nosnippet:
             return Excerpt(Marked(), anchor)
-        if in_title and len(page.description) > 40 and self._covers(readable.description.folded):
+        if in_title and len(page.description) > 40 and self._covers(folded_page.description.folded):
             position, text = 0, page.description
         else:
             text = page.body
             if text.startswith(f"{page.title}\n") and position < len(page.title):  # it is shown just above
                 text, position = text[len(page.title) + 1 :], 0
-        return Excerpt(self._passage(text, position), anchor, self._sections(readable, section, anchor))
+        return Excerpt(self._passage(text, position), anchor, self._sections(folded_page, section, anchor))
 
-    def _sections(self, readable: Readable, best: int, anchor: str) -> tuple[Section, ...]:
-        page = readable.page
+    def _sections(self, folded_page: FoldedPage, best: int, anchor: str) -> tuple[Section, ...]:
+        page = folded_page.page
         first = self._needles[0]
         named = (
             section
-            for section, heading in zip(page.sections, readable.folded_headings, strict=True)
+            for section, heading in zip(page.sections, folded_page.folded_headings, strict=True)
             if first in heading and section.anchor and section.start and self._covers(heading)
         )
         chosen = [page.sections[best]] if anchor else []
         return tuple({section.anchor: section for section in (*chosen, *islice(named, 6))}.values())[:MAX_SECTIONS]
 
-    def _elsewhere(self, readable: Readable) -> Marked:
+    def _elsewhere(self, folded_page: FoldedPage) -> Marked:
         """The main content has no match: the title, the links to the page, or the rest of it has."""
-        for text in () if self._covers(readable.title.folded) else (readable.description, readable.rest):
+        for text in () if self._covers(folded_page.title.folded) else (folded_page.description, folded_page.rest):
             if (position := self._best(text)) is not None:
                 return self._passage(text.original, position)
-        page = readable.page
+        page = folded_page.page
         return self._passage(page.description or page.body.removeprefix(f"{page.title}\n") or page.note, 0)
 
     def _covers(self, folded: str) -> bool:
         return bool(self._needles) and all(map(folded.__contains__, self._needles))
 
-    def _best(self, text: Text, readable: Readable | None = None) -> int | None:
+    def _best(self, text: Text, folded_page: FoldedPage | None = None) -> int | None:
         folded = text.folded
         counts = {needle: count for needle in self._needles if (count := text.rough_count(needle))}
         worth = {needle: 1 + 1 / count**0.5 for needle, count in counts.items()}
@@ -146,9 +146,9 @@ class Highlighter:
                 window = folded[max(0, position - _LEAD) : position + SNIPPET_CHARACTERS - _LEAD]
                 score = sum([value for word, value in worth.items() if word in window])
                 score += (needle == self._phrase) + (". " in window) / 2 - window.count("\n") / 20
-                if readable and (section := bisect_right(readable.starts, position) - 1) >= 0:
-                    heading = readable.folded_headings[section]
-                    score += position < readable.starts[section] + len(heading) and self._covers(heading)
+                if folded_page and (section := bisect_right(folded_page.starts, position) - 1) >= 0:
+                    heading = folded_page.folded_headings[section]
+                    score += position < folded_page.starts[section] + len(heading) and self._covers(heading)
                 if score > best_score + 0.25:  # the earlier passage, unless a later one is clearly better
                     best, best_score = position, score
             if best is not None and needle == self._phrase:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from indexing.search.query.request import PERIODS, Question
-from indexing.search.results.answer import Choice
+from indexing.search.query.request import PERIODS, SearchRequest
 from indexing.search.retrieval.matching import within
-from indexing.search.visibility.pages import Corpus
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import Json, term, terms
 
 MAX_CHOICES = 1000
@@ -16,22 +16,28 @@ _CLUSTERS = {"cardinality": {"field": "cluster", "precision_threshold": 10_000}}
 FOLDING = {"copied": {"filter": term("has_copies", True), "aggs": {"clusters": _CLUSTERS}}}
 
 
-def chosen_filters(corpus: Corpus, question: Question) -> Iterator[Json]:
-    if question.site:
-        named = [site.id for site in corpus.sites if site.label == question.site]
-        yield terms("site", named) if named else within(question.site)
-    if question.type:
-        yield term("file_type", question.type.lower())
-    if question.lang:
-        yield term("language", question.lang.lower())
-    if question.date:
-        yield _published_within(question.date)
-    if question.similar:
-        yield term("cluster", question.similar)
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    count: int
 
 
-def aggregations(corpus: Corpus) -> Json:
-    varied = corpus.snapshot.varied
+def chosen_filters(visible: VisiblePages, request: SearchRequest) -> Iterator[Json]:
+    if request.site:
+        named = [site.id for site in visible.sites if site.label == request.site]
+        yield terms("site", named) if named else within(request.site)
+    if request.type:
+        yield term("file_type", request.type.lower())
+    if request.lang:
+        yield term("language", request.lang.lower())
+    if request.date:
+        yield _published_within(request.date)
+    if request.similar:
+        yield term("cluster", request.similar)
+
+
+def aggregations(visible: VisiblePages) -> Json:
+    varied = visible.snapshot.varied
     wanted = {name: {"terms": {"field": f, "size": MAX_CHOICES}} for name, f in _FIELDS.items() if f in varied}
     if "published" in varied:
         wanted["date"] = {"filters": {"filters": {period: _published_within(period) for period in PERIODS}}}
@@ -51,10 +57,10 @@ def counts(answer: Json, name: str) -> dict[str, int]:
     return {key: folded(row["doc_count"], row) for key, row in keyed.items() if key and row["doc_count"]}
 
 
-def choices(corpus: Corpus, answer: Json) -> dict[str, list[Choice]]:
+def choices(visible: VisiblePages, answer: Json) -> dict[str, list[Choice]]:
     by_label: Counter[str] = Counter()
     for identifier, count in counts(answer, "site").items():
-        if site := corpus.sites.get(identifier):
+        if site := visible.sites.get(identifier):
             by_label[site.label] += count
     dates = counts(answer, "date")
     found = {

@@ -47,7 +47,7 @@ class Ranking:
     fields: Fields
     weights: Weights
     today: date
-    trails: Mapping[str, float] = field(default_factory=dict)
+    click_shares: Mapping[str, float] = field(default_factory=dict)
 
     def function_score(self, matches: Json) -> Json:
         # The floor orders pages by their multipliers where there is no text to score, as for `site:` alone.
@@ -140,7 +140,7 @@ class Ranking:
             recent = {"range": {"published": {"gte": since, "format": "date_optional_time"}}}
             origin = str((self.today - date(1970, 1, 1)).days * 86400)
             yield "freshness", _rising("published", origin, f"{FRESH_DAYS}d", weights.freshness, recent)
-        for url, strength in self.trails.items():
+        for url, strength in self.click_shares.items():
             yield "clicks", {"filter": term("url", url), "weight": 1 + weights.clicks * strength}
         typed = " ".join(node.text for node in wanted)
         if marks := symbols(typed):

@@ -1,4 +1,4 @@
-"""From a question to its hits: all the words, then their likely spelling, then any of them."""
+"""From a search request to its hits: all the words, then their likely spelling, then any of them."""
 
 import time
 from collections import Counter
@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from config.ranking import Weights
-from indexing.search.features.directory import category_filter
 from indexing.search.query.parser import MAX_WORDS, AllOf, Word, parse, size, sought
-from indexing.search.query.request import Question
+from indexing.search.query.request import SearchRequest
 from indexing.search.query.words import has_cjk
 from indexing.search.retrieval import facets
-from indexing.search.retrieval.clicks import strengths, trail_key
+from indexing.search.retrieval.categories import category_filter
+from indexing.search.retrieval.clicks import click_shares, query_key
 from indexing.search.retrieval.fields import Fields, languages_for
 from indexing.search.retrieval.matching import LONG_QUERY, Matcher
 from indexing.search.retrieval.ranking import Ranking
 from indexing.search.retrieval.spelling import corrected
-from indexing.search.visibility.pages import Corpus, Hit
+from indexing.search.visibility.pages import Hit, VisiblePages
 from indexing.store.index import Json, all_of, terms
 
 MAX_LINKING_PAGES = 5000
@@ -38,7 +38,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Found:
+class Retrieved:
     plan: Plan
     hits: list[Hit] = field(default_factory=list)
     total: int = 0
@@ -46,82 +46,82 @@ class Found:
     capped_sites: dict[str, int] = field(default_factory=dict)  # each one's matches, where they are capped
 
 
-class Finder:
-    def __init__(self, corpus: Corpus, weights: Weights | None = None) -> None:
-        self._corpus = corpus
-        self._weights = weights or corpus.settings.ranking
+class Retriever:
+    def __init__(self, visible: VisiblePages, weights: Weights | None = None) -> None:
+        self._visible = visible
+        self._weights = weights or visible.settings.ranking
 
-    def find(self, question: Question, among: Sequence[str] | None = None) -> Found:
-        filters = list(facets.chosen_filters(self._corpus, question))
-        filters += [category_filter(self._corpus, question.category)] if question.category else []
+    def retrieve(self, request: SearchRequest, among: Sequence[str] | None = None) -> Retrieved:
+        filters = list(facets.chosen_filters(self._visible, request))
+        filters += [category_filter(self._visible, request.category)] if request.category else []
         filters += [] if among is None else [terms("url", among)]
-        found = self._run(self.plan(question.q), question, filters)
+        found = self._run(self.plan(request.q), request, filters)
         plan = found.plan
         if (
             not found.total
-            and question.correct
-            and (text := corrected(self._corpus, plan.matcher, plan.text, plan.query))
+            and request.correct
+            and (text := corrected(self._visible, plan.matcher, plan.text, plan.query))
         ):
-            found = self._run(plan := self.plan(text), question, filters)
+            found = self._run(plan := self.plan(text), request, filters)
         enough = FEW_FOR_LONG_QUERY if len(list(sought(plan.query))) >= LONG_QUERY else 1
         if found.total < enough and (matches := plan.matcher.relaxed(plan.query)):
-            wider = self._run(replace(plan, matches=matches, relaxed=True), question, filters)
+            wider = self._run(replace(plan, matches=matches, relaxed=True), request, filters)
             found = wider if wider.total > found.total else found
         sites = facets.counts(found.answer, "site")
-        if question.per_site and question.sort == "relevance" and len(sites) > 1:
-            return replace(found, hits=self._capped(found.plan, question), capped_sites=sites)
+        if request.per_site and request.sort == "relevance" and len(sites) > 1:
+            return replace(found, hits=self._capped(found.plan, request), capped_sites=sites)
         return found
 
     def plan(self, text: str) -> Plan:
-        corpus = self._corpus
-        query = corpus.snapshot.synonyms.expand(parse(text))
+        visible = self._visible
+        query = visible.snapshot.synonyms.expand(parse(text))
         synonyms = [name for node in sought(query) if isinstance(node, Word) for name in node.synonyms]
         words = " ".join((text, *synonyms))
         languages = languages_for(
-            words, corpus.snapshot.languages, min(size(text), MAX_WORDS) + size(" ".join(synonyms))
+            words, visible.snapshot.languages, min(size(text), MAX_WORDS) + size(" ".join(synonyms))
         )
-        fields = Fields(languages, corpus.hidden_sites, corpus.snapshot.is_multilingual and not has_cjk(text))
+        fields = Fields(languages, visible.hidden_sites, visible.snapshot.is_multilingual and not has_cjk(text))
         matcher = Matcher(
             fields,
-            linking_to=lambda urls: corpus.linking_to(urls, MAX_LINKING_PAGES),
-            in_category=lambda name: category_filter(corpus, name),
+            linking_to=lambda urls: visible.linking_to(urls, MAX_LINKING_PAGES),
+            in_category=lambda name: category_filter(visible, name),
         )
-        trails = strengths(corpus.clicks(trail_key(text)), time.time()) if self._weights.clicks else {}
-        ranking = Ranking(query, fields, self._weights, datetime.now(UTC).date(), trails)
+        shares = click_shares(visible.clicks(query_key(text)), time.time()) if self._weights.clicks else {}
+        ranking = Ranking(query, fields, self._weights, datetime.now(UTC).date(), shares)
         return Plan(text, query, matcher, ranking, matcher.strict(query))
 
-    def _run(self, plan: Plan, question: Question, filters: list[Json]) -> Found:
+    def _run(self, plan: Plan, request: SearchRequest, filters: list[Json]) -> Retrieved:
         if not plan.query.nodes:
-            return Found(plan)
+            return Retrieved(plan)
         plan = replace(plan, matches=all_of(plan.matches, *filters)) if filters else plan
-        body: Json = {"from": question.start, "size": question.size, "track_total_hits": True}
-        if not question.similar:
+        body: Json = {"from": request.start, "size": request.size, "track_total_hits": True}
+        if not request.similar:
             body["collapse"] = {"field": "cluster"}
-        if question.sort == "date":
+        if request.sort == "date":
             body["sort"] = [{"published": {"order": "desc", "missing": "_last"}}, "_score"]
         query = plan.ranking.function_score(plan.matches)
-        hits, answer = self._corpus.hits(query, aggs=facets.aggregations(self._corpus), **body)
+        hits, answer = self._visible.hits(query, aggs=facets.aggregations(self._visible), **body)
         total = answer["hits"]["total"]["value"]
-        if len(hits) < question.size and (hits or not question.start):  # the last page tells exactly
-            total = question.start + len(hits)
-        elif not question.similar:
+        if len(hits) < request.size and (hits or not request.start):  # the last page tells exactly
+            total = request.start + len(hits)
+        elif not request.similar:
             total = facets.folded(total, answer.get("aggregations", {}))
-        return Found(plan, hits, total, answer)
+        return Retrieved(plan, hits, total, answer)
 
-    def _capped(self, plan: Plan, question: Question) -> list[Hit]:
+    def _capped(self, plan: Plan, request: SearchRequest) -> list[Hit]:
         """Read on past the sites that have had their share, however many pages those have at the top."""
         kept: list[Hit] = []
         shown: Counter[str] = Counter()
-        wanted = question.start + question.size
+        wanted = request.start + request.size
         while len(kept) < wanted:
-            full = [site for site, count in shown.items() if count == question.per_site]
+            full = [site for site, count in shown.items() if count == request.per_site]
             rest = all_of(plan.matches, but=[terms("site", full), terms("cluster", [hit.cluster for hit in kept])])
             window = max(_CAPPING_WINDOW, wanted - len(kept))
-            hits, _ = self._corpus.hits(plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"})
+            hits, _ = self._visible.hits(plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"})
             for hit in hits:
-                if shown[hit.site] < question.per_site:
+                if shown[hit.site] < request.per_site:
                     shown[hit.site] += 1
                     kept.append(hit)
             if len(hits) < window:
                 break
-        return kept[question.start : wanted]
+        return kept[request.start : wanted]

@@ -9,7 +9,7 @@ from indexing.search.query.parser import AllOf, AnyOf, Node, Word, clean
 from indexing.search.query.words import STOP_WORDS, WORD, fold, has_cjk
 from indexing.search.retrieval.fields import match
 from indexing.search.retrieval.matching import NOTHING, Matcher, addresses
-from indexing.search.visibility.pages import Corpus
+from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import all_of
 
 MIN_LENGTH = 4
@@ -18,15 +18,15 @@ MAX_MISSPELT = 3
 _CANDIDATES = 5
 
 
-def corrected(corpus: Corpus, matcher: Matcher, text: str, query: AllOf) -> str | None:
+def corrected(visible: VisiblePages, matcher: Matcher, text: str, query: AllOf) -> str | None:
     """The query's text with each word that no page has replaced by its likeliest neighbour."""
     words = [word for word in _free_words(query) if not addresses(word.text) and not word.synonyms]
     tokens = list(dict.fromkeys(token for word in words for token in WORD.findall(word.text)))
     # A number is no slip away from another: error 1044 is not error 1045.
     doubtful = [t for t in tokens if len(t) >= MIN_LENGTH and not re.search(r"\d", t) and not has_cjk(t)][:12]
-    known = corpus.counts({token: matcher.clause(Word(token)) for token in doubtful})
+    known = visible.counts({token: matcher.clause(Word(token)) for token in doubtful})
     unknown = [token for token in doubtful if not known[token]][:MAX_MISSPELT]
-    candidates = _neighbours(corpus, unknown)
+    candidates = _neighbours(visible, unknown)
     if not candidates:
         return None
     # The engine's suggestions come from every page, so each must be seen in one that this visitor may see.
@@ -37,7 +37,7 @@ def corrected(corpus: Corpus, matcher: Matcher, text: str, query: AllOf) -> str 
         whole = next(word.text for word in words if token in WORD.findall(word.text))
         probes[f"alone {number}"] = match(candidate, ["exact.body", "exact.title"])
         probes[f"together {number}"] = all_of(matcher.clause(Word(_swap(whole, token, candidate))), *context)
-    counts = corpus.counts(probes)
+    counts = visible.counts(probes)
     best: dict[str, tuple[float, str]] = {}
     for number, (token, candidate) in enumerate(candidates):
         if alone := counts[f"alone {number}"]:
@@ -56,7 +56,7 @@ def _free_words(node: Node) -> list[Word]:
     return [node] if isinstance(node, Word) else []
 
 
-def _neighbours(corpus: Corpus, tokens: list[str]) -> list[tuple[str, str]]:
+def _neighbours(visible: VisiblePages, tokens: list[str]) -> list[tuple[str, str]]:
     if not tokens:
         return []
     options = {
@@ -75,7 +75,7 @@ def _neighbours(corpus: Corpus, tokens: list[str]) -> list[tuple[str, str]]:
         for part in ("body", "title")
     }
     found: dict[str, dict[str, float]] = {token: {} for token in tokens}
-    for name, entries in corpus.search(NOTHING, size=0, suggest=requests)["suggest"].items():
+    for name, entries in visible.search(NOTHING, size=0, suggest=requests)["suggest"].items():
         token = tokens[int(name.split()[0])]
         for option in (option for entry in entries for option in entry["options"]):
             found[token][option["text"]] = _slips(token, option["text"]) - math.log(option["freq"]) / 10

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from config.web import Category, Pin
 from indexing.records.site import Sites, configured, site_id
 from indexing.search.query.synonyms import Synonyms
-from indexing.search.visibility.folded import Readable
+from indexing.search.visibility.folded import FoldedPage
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 
 CACHED_CHARACTERS = 48_000_000  # each text is held as written, folded, and as bytes
@@ -25,18 +25,18 @@ class Snapshot:
     languages: tuple[str, ...]  # that text is stemmed by, commonest first
     is_multilingual: bool
     varied: frozenset[str]  # the fields that are worth filtering by
-    trodden: frozenset[str]
+    clicked_queries: frozenset[str]
     synonyms: Synonyms
     being_crawled: frozenset[str]  # site ids
     pins: tuple[Pin, ...]
     categories: tuple[Category, ...]
 
 
-class Library:
+class SearchCache:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._snapshot: Snapshot | None = None
-        self._texts: LRUCache[tuple[str, str], Readable] = LRUCache(CACHED_CHARACTERS, getsizeof=_weight)
+        self._texts: LRUCache[tuple[str, str], FoldedPage] = LRUCache(CACHED_CHARACTERS, getsizeof=_weight)
         self._texts_lock, self._snapshot_lock = threading.Lock(), threading.Lock()
 
     def snapshot(self) -> Snapshot:
@@ -49,17 +49,17 @@ class Library:
         with self._snapshot_lock:
             self._snapshot = None
 
-    def texts(self, versions: dict[str, str]) -> dict[str, Readable]:
+    def texts(self, versions: dict[str, str]) -> dict[str, FoldedPage]:
         with self._texts_lock:
             found = {url: text for url, version in versions.items() if (text := self._texts.get((url, version)))}
         for page in self.store.pages.shown(versions.keys() - found.keys()):
-            found[page.url] = text = Readable(page)
+            found[page.url] = text = FoldedPage(page)
             with self._texts_lock:
                 self._texts[page.url, page.version] = text
         return found
 
 
-def _weight(text: Readable) -> int:
+def _weight(text: FoldedPage) -> int:
     return 3 * (len(text.page.body) + len(text.page.rest)) + 100 * len(text.starts) + 1000
 
 
@@ -84,7 +84,7 @@ def _take_snapshot(store: Store) -> Snapshot:
         languages=tuple(bucket["key"] for bucket in spread["stemmer"]["buckets"]) or ("en",),
         is_multilingual=sum(sizes[1:]) > _MINORITY_SHARE * sum(sizes),
         varied=frozenset(varied | ({"published"} if spread["published"]["value"] else set())),
-        trodden=store.visits.trodden_queries(),
+        clicked_queries=store.usage.clicked_queries(),
         synonyms=Synonyms((*settings.synonyms, *(group.words for group in store.synonyms.all()))),
         being_crawled=frozenset(site for row in store.live_progress() for site in row.sites),
         pins=(*settings.pin, *store.pins.all()),

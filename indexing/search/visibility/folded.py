@@ -34,7 +34,7 @@ def _low_bytes(text: str) -> bytes:
 _needle_bytes = lru_cache(maxsize=1000)(_low_bytes)
 
 
-class Readable:
+class FoldedPage:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.title, self.body = Text(page.title), Text(page.body)

@@ -7,8 +7,8 @@ from indexing.records.account import Audience
 from indexing.records.page import Copy
 from indexing.records.site import Site, Sites
 from indexing.records.usage import Click
-from indexing.search.visibility.cache import Library
-from indexing.search.visibility.folded import Readable
+from indexing.search.visibility.cache import SearchCache
+from indexing.search.visibility.folded import FoldedPage
 from indexing.store.index import Json, all_of, any_of, term, terms
 
 _COLUMNS = ("url", "site", "version", "cluster", "has_copies")
@@ -24,11 +24,11 @@ class Hit:
     score: float
 
 
-class Corpus:
-    def __init__(self, library: Library, audience: Audience) -> None:
-        self._library, self._store = library, library.store
-        self.settings = library.store.settings
-        self.snapshot = library.snapshot()
+class VisiblePages:
+    def __init__(self, cache: SearchCache, audience: Audience) -> None:
+        self._cache, self._store = cache, cache.store
+        self.settings = cache.store.settings
+        self.snapshot = cache.snapshot()
         self._hidden = [site for site in self.snapshot.sites if not audience.may_see(site)]
         self.sites = Sites(filter(audience.may_see, self.snapshot.sites)) if self._hidden else self.snapshot.sites
         self.hidden_sites = tuple(site.id for site in self._hidden)
@@ -69,14 +69,14 @@ class Corpus:
     def is_being_crawled(self) -> bool:
         return any(self.sites.get(site) for site in self.snapshot.being_crawled)
 
-    def texts(self, hits: Iterable[Hit]) -> dict[str, Readable]:
-        texts = self._library.texts({hit.url: hit.version for hit in hits})
+    def texts(self, hits: Iterable[Hit]) -> dict[str, FoldedPage]:
+        texts = self._cache.texts({hit.url: hit.version for hit in hits})
         return {url: text for url, text in texts.items() if self.sites.get(text.page.site)}
 
-    def text(self, url: str) -> Readable | None:
+    def text(self, url: str) -> FoldedPage | None:
         return self.texts(self.hits(term("url", url), size=1)[0]).get(url)
 
-    def copy(self, url: str) -> tuple[Readable, Copy] | None:
+    def copy(self, url: str) -> tuple[FoldedPage, Copy] | None:
         text = self.text(url)
         copy = next(self._store.copies.read([url]), None) if text and not text.page.noarchive else None
         return (text, copy) if text and copy and self.sites.get(copy.site) else None
@@ -93,4 +93,4 @@ class Corpus:
         return self._store.links.sources(urls, limit)
 
     def clicks(self, query: str) -> Iterable[Click]:
-        return self._store.visits.clicks(query) if query in self.snapshot.trodden else ()
+        return self._store.usage.clicks(query) if query in self.snapshot.clicked_queries else ()

@@ -51,10 +51,10 @@ def test_an_unreadable_robots_file_defers_only_its_own_host(silk, web):
 
 
 def test_robots_redirected_to_a_resting_host_ends_the_crawl(silk, web):
-    resting = web({"*": Reply(status=429, headers={"Retry-After": "3600"})})
-    away = Reply(status=301, headers={"Location": resting.at("/robots.txt")}, delay=1)
+    backing_off = web({"*": Reply(status=429, headers={"Retry-After": "3600"})})
+    away = Reply(status=301, headers={"Location": backing_off.at("/robots.txt")}, delay=1)
     site = web(hub(pages(1)) | {"/robots.txt": away})
-    assert f"{site.host} was left alone" in silk.crawl(site.url, resting.url, status=1)
+    assert f"{site.host} was left alone" in silk.crawl(site.url, backing_off.url, status=1)
     assert fetched(site) == []
 
 

@@ -5,14 +5,14 @@ import pytest
 
 from config.errors import SilklineError
 from indexing.access import accounts
-from indexing.jobs.importing.rows import BadDocument, read_documents
+from indexing.jobs.importing.rows import BadRow, read_rows
 from tests.web import page
 
 CLEAN = 'id,title,text,groups\n7,Café,"Two lines,\nand ""quotes""",a;b\n'
 
 
 def read(data):
-    return list(read_documents(io.BytesIO(data if isinstance(data, bytes) else data.encode()), "file"))
+    return list(read_rows(io.BytesIO(data if isinstance(data, bytes) else data.encode()), "file"))
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
 def test_a_bad_row_is_named_by_line_and_the_others_are_kept(row, cause):
     first, (line, bad), last = read(b"id,text,date\n1,a,2024-01-02\n" + row + b"\n3,c,13/02/2024\n")
     assert line == 3 and cause in str(bad)
-    assert not isinstance(first[1], BadDocument) and not isinstance(last[1], BadDocument)
+    assert not isinstance(first[1], BadRow) and not isinstance(last[1], BadRow)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_the_api_adds_replaces_and_deletes_with_a_token_that_may_write(silk, web
 
 def test_a_misnamed_groups_column_does_not_publish_the_document():
     ((_, refused),) = read("id,text,Groups (comma-separated)\n1,secret,board\n")
-    assert isinstance(refused, BadDocument) and "rename" in str(refused)
+    assert isinstance(refused, BadRow) and "rename" in str(refused)
 
 
 def test_an_id_exported_as_a_decimal_is_the_same_document():

@@ -10,9 +10,9 @@ from indexing.diagnostics.explain import explain
 from indexing.records.account import OPERATOR
 from indexing.search.answering import search
 from indexing.search.features.suggest import suggestions
-from indexing.search.query.request import ask
-from indexing.search.visibility.cache import Library
-from indexing.search.visibility.pages import Corpus
+from indexing.search.query.request import parse_request
+from indexing.search.visibility.cache import SearchCache
+from indexing.search.visibility.pages import VisiblePages
 from tests.files import pdf
 from tests.strategies import queries
 from tests.web import page, redirect
@@ -71,8 +71,8 @@ def silk(module_silk, site):
 
 
 @pytest.fixture(scope="module")
-def corpus(silk):
-    return Corpus(Library(silk.store), OPERATOR)
+def visible_pages(silk):
+    return VisiblePages(SearchCache(silk.store), OPERATOR)
 
 
 @pytest.mark.parametrize(
@@ -170,19 +170,19 @@ def test_pages_of_results_hold_each_result_once(silk, site):
     assert len(paged) == len(set(paged)) == everything.total == len(silk.indexed())
 
 
-def test_completions_come_from_the_pages(corpus):
-    assert suggestions(corpus, ask(q="cribe"))[0] == "cribellum"
-    assert "audio buses" in map(str.lower, suggestions(corpus, ask(q="audio b")))
-    assert suggestions(corpus, ask(q="zzz")) == []
+def test_completions_come_from_the_pages(visible):
+    assert suggestions(visible, parse_request(q="cribe"))[0] == "cribellum"
+    assert "audio buses" in map(str.lower, suggestions(visible, parse_request(q="audio b")))
+    assert suggestions(visible, parse_request(q="zzz")) == []
 
 
-def test_a_whole_title_adds_its_weight_on_any_server(corpus, site):
-    parts = {part.signal: part.value for part in explain(corpus, site.at("/audio"), "audio buses").parts}
+def test_a_whole_title_adds_its_weight_on_any_server(visible, site):
+    parts = {part.signal: part.value for part in explain(visible, site.at("/audio"), "audio buses").parts}
     assert parts["name"] == pytest.approx(2 + 2 * 0.66)  # the title, and the heading that repeats it
 
 
-def test_the_parts_of_a_score_add_up_to_it(corpus, site):
-    explanation = explain(corpus, site.at("/new"), "molting notes")
+def test_the_parts_of_a_score_add_up_to_it(visible, site):
+    explanation = explain(visible, site.at("/new"), "molting notes")
     total = 0.001 + sum(part.value for part in explanation.parts if not part.multiplies)
     for part in explanation.parts:
         total *= part.value if part.multiplies else 1
@@ -190,7 +190,7 @@ def test_the_parts_of_a_score_add_up_to_it(corpus, site):
     assert total == pytest.approx(explanation.score, rel=1e-4)
     factors = {part.signal: part.value for part in explanation.parts if part.multiplies}
     assert 1.09 < factors["freshness"] <= 1.1
-    assert "freshness" not in {part.signal for part in explain(corpus, site.at("/go"), "linter").parts}
+    assert "freshness" not in {part.signal for part in explain(visible, site.at("/go"), "linter").parts}
 
 
 def test_why_says_what_a_page_lacks(silk, site):
@@ -220,14 +220,14 @@ def test_the_command_line_prints_what_the_api_returns(silk):
 
 @settings(max_examples=150)
 @given(queries)
-def test_no_text_makes_the_engine_fail(corpus, text):
-    question = ask(q=text.encode(errors="replace").decode())
-    answer = search(corpus, question)
+def test_no_text_makes_the_engine_fail(visible, text):
+    asked = parse_request(q=text.encode(errors="replace").decode())
+    answer = search(visible, asked)
     assert len(json.loads(json.dumps(answer.json()))["results"]) == min(answer.total, 10)
-    assert all(isinstance(found, str) for found in suggestions(corpus, question))
+    assert all(isinstance(found, str) for found in suggestions(visible, asked))
 
 
 @pytest.mark.parametrize("word", ["filler{}", "a{}.b.c.d.e.f.g.h", "蜘蛛の糸は鋼より強い{}", "x{}-y-z_w*"])
 def test_the_longest_query_is_within_the_engines_limits(silk, word):
     text = " ".join(word.format(n) for n in range(500))[:2000]
-    assert silk.search(text).question.q == text
+    assert silk.search(text).request.q == text

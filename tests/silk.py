@@ -15,7 +15,7 @@ from indexing.diagnostics.why import why
 from indexing.jobs.importing.job import import_rows
 from indexing.jobs.importing.rows import from_json
 from indexing.jobs.ranking.job import rank
-from indexing.records.account import OPERATOR
+from indexing.records.access import OPERATOR
 from indexing.search.answering import search
 from indexing.search.query.request import parse_request
 from indexing.search.visibility.cache import SearchCache

@@ -8,7 +8,7 @@ import re
 
 from flask import Blueprint, Response, current_app, g, make_response, render_template
 
-from indexing.records.account import STRANGER
+from indexing.records.access import STRANGER
 from webapp import visitor
 from webapp.clicks import tickets
 from webapp.searching import answer

@@ -6,7 +6,7 @@ from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_netw
 from flask import abort, g, request, session
 
 from indexing.access.accounts import token_audience
-from indexing.records.account import STRANGER, Audience
+from indexing.records.access import STRANGER, Audience
 from indexing.search.query.request import SearchRequest, parse_request
 from indexing.search.visibility.pages import VisiblePages
 from webapp.services import services

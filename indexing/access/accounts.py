@@ -10,7 +10,8 @@ from dataclasses import replace
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from config.errors import SilklineError
-from indexing.records.account import STRANGER, Attempts, Audience, Token, User
+from indexing.records.access import STRANGER, Audience
+from indexing.records.account import Attempts, Token, User
 from indexing.store.store import Store
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 1024

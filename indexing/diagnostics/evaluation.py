@@ -8,7 +8,7 @@ import ir_measures
 
 from config.ranking import Weights
 from indexing.diagnostics.judgments import Judgments
-from indexing.records.account import OPERATOR
+from indexing.records.access import OPERATOR
 from indexing.search.query.request import parse_request
 from indexing.search.retrieval.retriever import Retriever
 from indexing.search.visibility.cache import SearchCache

@@ -24,7 +24,7 @@ from indexing.store.tables import Table
 MANIFEST = "silkline-backup.json"
 # The reverse of a crawl's order of writing, so that a backup made during one marks nothing done that it lacks.
 ORDER = (Kind.URLS, Kind.PAGES, Kind.LINKS, Kind.COPIES, Kind.CLAIMS, Kind.USAGE, Kind.TABLES)
-_LASTING = all_of(but=[terms("kind", ["lease", "progress"])])
+_LASTING = all_of(but=[terms("kind", ["lease", "progress", "sign-in"])])
 
 
 def backup(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:

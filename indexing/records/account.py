@@ -1,33 +1,8 @@
-"""Who is asking, and what they may see."""
+"""Accounts, and what signs them in."""
 
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from indexing.records.site import Site
-
-
-@dataclass(frozen=True)
-class Audience:
-    name: str | None = None
-    groups: frozenset[str] = frozenset()
-    is_admin: bool = False
-    may_write: bool = False
-
-    def may_see(self, site: Site) -> bool:
-        if self.is_admin or not site.is_private:
-            return True
-        wanted = site.options.groups
-        return self.name is not None and (not wanted or not _composed(self.groups).isdisjoint(_composed(wanted)))
-
-
-def _composed(names: Iterable[str]) -> set[str]:
-    """An accent may have been saved as one character or as two."""
-    return {unicodedata.normalize("NFC", name) for name in names}
-
-
-STRANGER = Audience()
-OPERATOR = Audience("operator", is_admin=True, may_write=True)
+from indexing.records.access import Audience
 
 
 @dataclass(frozen=True)
@@ -54,3 +29,13 @@ class Attempts:
     key: str
     count: int
     since: float
+
+
+@dataclass(frozen=True)
+class SignIn:
+    """A browser that is signed in. It ends when this record goes."""
+
+    hash: str  # of the key in its cookie
+    user: str
+    stamp: str  # the user's, when it began
+    expires: float

@@ -28,6 +28,8 @@ class Page:
     is_home: bool = False
     noarchive: bool = False
     nosnippet: bool = False
+    unquotable: tuple[tuple[int, int], ...] = ()  # spans that no snippet may show, in body + newline + rest
+    expires: float | None = None  # it asks to be left out of the results from then on
     note: str = ""  # why there is less text than one would expect
     demotion: str = ""
     content_hash: str = ""  # of everything visible, whatever the extractor made of it

@@ -21,7 +21,7 @@ _SIGNAL_FIELDS = ("pagerank", "cluster", "has_copies", "anchor_sites", "text.*.a
 _COLUMNS = ("url", "site", "stemmer", "content_hash", "minhash", "names", "pagerank", "signals_hash")
 _SHOWN_FIELDS = (
     *("url", "site", "description", "file_type", "language", "noarchive", "nosnippet", "note", "version"),
-    *("published", "written_in", "sections", "text.*.title", "text.*.body", "text.*.rest"),
+    *("published", "written_in", "sections", "unquotable", "text.*.title", "text.*.body", "text.*.rest"),
 )
 _FOLDER_DEPTH = 6
 _EXTENSION = re.compile(r"(?:/index)?\.[a-z]{2,5}$")
@@ -151,6 +151,8 @@ def document(page: Page, signals: Signals) -> Json:
         "published": None if page.published is None else int(page.published),
         "demoted": bool(page.demotion),
         "sections": page.sections,
+        "unquotable": page.unquotable,
+        "expires": page.expires,
         "text": {key: text},
     }
 
@@ -185,6 +187,8 @@ def read_page(source: Json) -> Page:
         sections=tuple(map(Section._make, source.get("sections", ()))),
         stemmer=source.get("written_in", ""),
         published=source.get("published"),
+        unquotable=tuple(map(tuple, source.get("unquotable", ()))),
+        expires=source.get("expires"),
     )
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from config.settings import Settings
 from config.web import Category, Pin, SynonymGroup
-from indexing.records.account import Attempts, Token, User
+from indexing.records.account import Attempts, SignIn, Token, User
 from indexing.records.host import Backoff, RobotsFile
 from indexing.records.passes import PROGRESS_SECONDS, History, Progress
 from indexing.records.site import Site, Sites
@@ -47,6 +47,7 @@ class Store:
         self.values = Table(tables, "value", str)
         self.users = Table(tables, "user", User)
         self.tokens = Table(tables, "token", Token)
+        self.sign_ins = Table(tables, "sign-in", SignIn)
         self.attempts = Table(tables, "attempts", Attempts)
         self.pins = Table(tables, "pin", Pin)
         self.synonyms = Table(tables, "synonyms", SynonymGroup)

@@ -13,7 +13,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search from the terminal."""
-    from indexing.records.account import OPERATOR
+    from indexing.records.access import OPERATOR
     from indexing.search import answering
     from indexing.search.features.federation import Federation
     from indexing.search.query.request import parse_request

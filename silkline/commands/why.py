@@ -14,7 +14,7 @@ def why(
     from config.site_url import site_url
     from indexing.diagnostics.explain import explain
     from indexing.diagnostics.why import why as investigate
-    from indexing.records.account import OPERATOR
+    from indexing.records.access import OPERATOR
     from indexing.search.visibility.cache import SearchCache
     from indexing.search.visibility.pages import VisiblePages
     from silkline.wiring import open_store

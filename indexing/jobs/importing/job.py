@@ -123,9 +123,9 @@ class _Import:
         return Capture(read.page, read.links, copy)
 
     def _site_for(self, row: Row) -> Site:
-        is_private = bool(row.groups) or row.private
-        url = f"{IMPORTED}{digest(str(is_private), *row.groups)[:12]}/"
-        site = Site(SiteOptions(url=url, groups=row.groups, public=not is_private), Source.IMPORT)
+        is_private = row.access.public is False
+        url = f"{IMPORTED}{digest(str(is_private), *row.access.groups)[:12]}/"
+        site = Site(SiteOptions(url=url, groups=row.access.groups, public=not is_private), Source.IMPORT)
         check_privacy(self._store, site)
         if site.id not in self._sites:
             self._store.site_records.change(site.id, lambda known: known or site)

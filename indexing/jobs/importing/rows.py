@@ -15,6 +15,7 @@ from config.site_url import site_url
 from config.tables import column_name, is_garbled, read_table, text_lines
 from indexing.content.copies import MAX_HTML_BYTES
 from indexing.content.html.metadata import whole_date
+from indexing.records.access import INHERITED, Access
 from indexing.records.site import IMPORTED
 from indexing.urls import normalize
 
@@ -43,8 +44,7 @@ class Row:
     key: str  # the address of its id, or else its URL
     url: str
     html: str | None = None  # None deletes it
-    groups: tuple[str, ...] = ()
-    private: bool = False
+    access: Access = INHERITED
     is_markup: bool = False  # its HTML came from outside, and so is parsed in a worker
 
 
@@ -126,7 +126,13 @@ def _row(fields: dict[str, Any], deleting: bool) -> Row:
     html = _html(given, fields, identifier or url)
     if len(html) > MAX_HTML_BYTES // 2:
         raise BadRow(f"it has more than {MAX_HTML_BYTES // 2:,} characters")
-    return Row(key, url or key, html, _groups(given.get("groups", [])), _flag(given), "html" in given)
+    return Row(
+        key,
+        url or key,
+        html,
+        Access.of(False if _flag(given) else None, _groups(given.get("groups", []))),
+        "html" in given,
+    )
 
 
 def _url(text: str) -> str:

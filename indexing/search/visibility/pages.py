@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from indexing.records.account import Audience
+from indexing.records.access import Audience
 from indexing.records.page import Copy
 from indexing.records.site import Site, Sites
 from indexing.records.usage import Click

@@ -28,7 +28,7 @@ def read(data):
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
     ((_, expected),) = read(CLEAN)
-    assert expected.groups == ("a", "b")
+    assert expected.access.groups == ("a", "b")
     assert [document for _, document in read(saved)] == [expected]
 
 

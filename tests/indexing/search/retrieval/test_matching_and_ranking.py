@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 from indexing.diagnostics.explain import explain
-from indexing.records.account import OPERATOR
+from indexing.records.access import OPERATOR
 from indexing.search.answering import search
 from indexing.search.features.suggest import suggestions
 from indexing.search.query.request import parse_request

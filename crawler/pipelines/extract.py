@@ -60,7 +60,7 @@ class ExtractPipeline:
         verdict = judge_page(visit.state, page, error_page, self._most_hops)
         visit.outcome = verdict or Extracted(copy, page)
         if verdict is None or page.noindex:
-            visit.follow = tuple(url for url in page.follow if url not in page.sign_outs)
+            visit.follow = tuple(url for url in page.follow if url not in page.actions)
 
     async def _recipe(self, crawl: Crawl, site: Site, copy: Copy) -> Recipe:
         """Once enough pages of a new site have come, the others wait a moment for its template."""

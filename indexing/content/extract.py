@@ -16,7 +16,9 @@ from indexing.content.record import Extraction, record
 from indexing.records.page import Copy
 from indexing.records.recipe import Recipe
 
-__all__ = ["Extraction", "extract", "read_listed", "sample"]
+__all__ = ["EXTRACTOR_VERSION", "Extraction", "extract", "read_listed", "sample"]
+
+EXTRACTOR_VERSION = 2  # raise it when stored pages must be extracted again from their copies
 
 
 def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | None:

@@ -1,7 +1,7 @@
 """The records of a page, put together from its metadata and its blocks."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import orjson
 import xxhash
@@ -11,7 +11,7 @@ from indexing.content.copies import unpack
 from indexing.content.formats.document import MAX_TEXT_CHARACTERS
 from indexing.content.html.blocks import Block, Zone, tidy
 from indexing.content.html.error_pages import says_not_found
-from indexing.content.html.links import read_links, sign_outs
+from indexing.content.html.links import link_actions, read_links
 from indexing.content.html.main_content import Split
 from indexing.content.html.metadata import Metadata, canonical_in_header, robots_directives
 from indexing.content.html.template import without_site_name
@@ -33,7 +33,7 @@ class Extraction:
     page: Page
     links: Links
     follow: tuple[str, ...] = ()
-    sign_outs: frozenset[str] = frozenset()
+    actions: dict[str, str] = field(default_factory=dict)  # those of `follow` that act -> the sign of it
     feeds: tuple[str, ...] = ()
     canonical: str | None = None
     canonical_is_home: bool = False
@@ -96,7 +96,7 @@ def record(
         page=replace(page, version=xxhash.xxh3_128_hexdigest(orjson.dumps((page, links), default=tuple))),
         links=links,
         follow=follow,
-        sign_outs=sign_outs(metadata.base, blocks) if recipe.signs_in else frozenset(),
+        actions=link_actions(metadata.base, blocks, follow) if recipe.signs_in else {},
         feeds=metadata.feeds,
         canonical=canonical,
         canonical_is_home=canonical is not None and _is_home(canonical, recipe.home),

@@ -8,9 +8,10 @@ with NUL, which HTML parsing never lets into text.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -33,6 +34,7 @@ _NOT_TEXT = ":is(script,style,template,rp,rt,noembed)"
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _UNENDORSED = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
 MAX_TERM_LENGTH = 60
+_MAX_ICON_MARKUP = 300
 
 
 class Zone(Enum):
@@ -48,6 +50,8 @@ class Anchor(NamedTuple):
     text: str
     follow: bool = True
     votes: bool = True
+    attributes: Mapping[str, str | None] = MappingProxyType({})
+    icon: str = ""  # the markup inside a link that has no text
 
 
 @dataclass(slots=True)
@@ -153,9 +157,10 @@ def _anchor(node: LexborNode) -> Anchor:
             if child.is_text_node:  # the ¶ or # beside a heading
                 child.replace_with("")
                 break
+    icon = "" if text.strip() else (node.inner_html or "")[:_MAX_ICON_MARKUP]
     if (rel := attributes.get("rel")) and _UNENDORSED.search(rel):
-        return Anchor(href, text, follow="nofollow" not in rel.lower(), votes=False)
-    return Anchor(href, text)
+        return Anchor(href, text, "nofollow" not in rel.lower(), False, attributes, icon)
+    return Anchor(href, text, True, True, attributes, icon)
 
 
 def _fragment(heading: LexborNode) -> str:

@@ -1,10 +1,10 @@
 """The links of a page: which to follow, and which are votes."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from indexing.content.html.blocks import Block, Zone, tidy
+from indexing.content.html.action_links import acting_links
+from indexing.content.html.blocks import Anchor, Block, Zone, tidy
 from indexing.records.page import Links
 from indexing.urls import folder_of, normalize
 
@@ -12,14 +12,14 @@ MAX_LINKS = 100_000
 MAX_TEXTS_PER_TARGET = 200
 MAX_LINK_TEXT = 120
 
-_SIGN_OUT = re.compile(r"(?i)\W*(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|abmelden|déconnexion|cerrar sesión)\W*")
 _resolve = lru_cache(maxsize=20_000)(normalize)
 
 
-def sign_outs(base: str, blocks: Iterable[Block]) -> frozenset[str]:
-    """The targets of links that say "Sign out", whatever their URLs look like."""
-    short = (link for block in blocks for link in block.links if len(link.text) < 40)
-    return frozenset(filter(None, (normalize(link.href, base) for link in short if _SIGN_OUT.fullmatch(link.text))))
+def link_actions(base: str, blocks: Iterable[Block], follow: Iterable[str]) -> dict[str, str]:
+    """Those of the targets to follow that act, by what any link to them says, even one that is `nofollow`."""
+    followed, folder = set(follow), folder_of(base)
+    links = ((_target(link, base, folder), link) for block in blocks for link in block.links)
+    return acting_links((target, link) for target, link in links if target and target in followed)
 
 
 def read_links(
@@ -31,9 +31,7 @@ def read_links(
     authored, folder = set(map(id, own)), folder_of(base)
     for block in blocks:
         for link in block.links:
-            href = link.href.partition("#")[0].strip()
-            # Pages of one folder share most targets, and only these forms depend on the page itself.
-            target = _resolve(href, base if href[:1] in "?" or ":" in href[:6] else folder)
+            target = _target(link, base, folder)
             if target is None or target == url or not link.follow or len(follow) == MAX_LINKS:
                 continue
             follow[target] = None
@@ -47,3 +45,9 @@ def read_links(
             if text and len(texts) < MAX_TEXTS_PER_TARGET and text not in texts:
                 texts.append(text)
     return tuple(follow), Links(url, site, content, tuple(t for t in template if t not in content))
+
+
+def _target(link: Anchor, base: str, folder: str) -> str | None:
+    href = link.href.partition("#")[0].strip()
+    # Pages of one folder share most targets, and only these forms depend on the page itself.
+    return _resolve(href, base if href[:1] in "?" or ":" in href[:6] else folder)

@@ -51,6 +51,3 @@ class ConfiguredSite(SiteOptions):
     ca_file: ExistingFile | None = None
     proxy: str = Field(default="", pattern=r"^(?:https?://[^@\s]+)?$")
     proxy_env: str = ""  # for a proxy URL that holds a password
-
-    def stored(self) -> SiteOptions:
-        return SiteOptions.model_validate(self.model_dump(include=set(SiteOptions.model_fields)))

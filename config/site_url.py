@@ -11,6 +11,10 @@ _SCHEME = r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))"
 
 
 def site_url(text: str) -> str:
+    return page_url(text).partition("#")[0]
+
+
+def page_url(text: str) -> str:
     """Normalise an address. With no scheme it is https, but http for localhost and IP addresses."""
     typed = text.strip()
     shown = repr(hide_credentials(typed))
@@ -37,7 +41,7 @@ def site_url(text: str) -> str:
     is_local = url.host_type != HostType.DEFAULT or f".{url.hostname}".endswith(".localhost")
     if not has_scheme and not is_local:
         url = URL(f"https://{typed}")
-    return url.href.partition("#")[0]
+    return url.href
 
 
 def hide_credentials(text: str) -> str:

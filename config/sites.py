@@ -47,6 +47,13 @@ def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
     return beside if beside.exists() else path.expanduser().absolute()
 
 
+def _checked_groups(groups: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(map(str.strip, groups))
+    if not all(names):
+        raise ValueError("a group needs a name")
+    return names
+
+
 def _existing(path: Path) -> Path:
     if not path.is_file():
         raise ValueError(f"the file {path} does not exist")
@@ -63,10 +70,13 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isin
 CategoryName = Annotated[str, AfterValidator(lambda name: "/".join(filter(None, map(str.strip, name.split("/")))))]
 
 
-class SiteOptions(Section):
+class CrawlOptions(Section):
+    """What is stored with a site."""
+
     url: WebUrl
     include: Texts = ()
     exclude: Texts = ()
+    allow_actions: Texts = ()
     depth: int | None = Field(default=None, ge=0)
     max_pages: int | None = Field(default=None, ge=1)
     delay: float | None = Field(default=None, ge=0)
@@ -79,11 +89,19 @@ class SiteOptions(Section):
     ignore_selector: Selector = ""
     category: CategoryName = ""
     description: str = ""
-    groups: Texts = ()
-    public: bool | None = None  # by default, unless it has groups or was crawled with credentials
+
+
+class SiteOptions(CrawlOptions):
+    """Also who may read it, which is stored apart, as an access rule."""
+
+    groups: Annotated[Texts, AfterValidator(_checked_groups)] = ()
+    public: bool | None = None
 
     @model_validator(mode="after")
     def _check_access(self) -> Self:
         if self.public and self.groups:
             raise ValueError("a site has groups, or public = true, but not both")
         return self
+
+    def for_crawl(self) -> CrawlOptions:
+        return CrawlOptions.model_validate(self.model_dump(include=set(CrawlOptions.model_fields)))

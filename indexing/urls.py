@@ -7,6 +7,7 @@ import ada_url
 import xxhash
 
 MAX_URL_LENGTH = 2048
+MAX_SCOPE_DEPTH = 32
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|[gd]clid|gclsrc|gad_source|[gw]braid|srsltid"
@@ -76,6 +77,29 @@ def folder_of(url: str) -> str:
 
 def file_name(url: str) -> str:
     return unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2])
+
+
+def scopes_of(url: str) -> list[str]:
+    """The prefixes by which an access rule can cover a URL, widest first: "a.org/", "a.org/hr/", and so on.
+
+    They leave out the scheme, `www.`, case and escapes, since a server may give one page under all of those.
+    """
+    path, _, query = path_of(url.partition("#")[0]).partition("?")
+    scopes = [host_of(url).removeprefix("www.").replace(".:", ":").removesuffix(".") + "/"]
+    segments = [segment for segment in unquote(path).casefold().split("/") if segment]
+    for segment in segments[:MAX_SCOPE_DEPTH]:
+        scopes.append(f"{scopes[-1]}{segment}/")
+    if query:
+        scopes.append(f"{scopes[-1]}?{query.rstrip('/')}")
+    return scopes
+
+
+def with_fragment(address: str) -> str | None:
+    """Normalised, but with its fragment, which can be part of an imported row's URL."""
+    url = normalize(address, "about:blank")
+    if url is None or not (fragment := address.partition("#")[2]):
+        return url
+    return ada_url.join_url(url, f"#{fragment}")
 
 
 def preference(url: str) -> tuple[bool, int, bool, str]:

@@ -1,5 +1,6 @@
 """From the settings to an open store, starting the local node where no cluster is named."""
 
+from indexing.store.schema import FORMAT
 import os
 import signal
 import threading
@@ -29,7 +30,21 @@ def with_engine(settings: Settings) -> Settings:
 
 
 def open_store(patient: bool = False) -> Store:
-    return Store(with_engine(load_settings())).open(patient)
+    return opened(with_engine(load_settings()), patient)
+
+
+def opened(settings: Settings, patient: bool = False) -> Store:
+    """In the present format, and with the file's access rules stored, whichever command it is for."""
+    store = Store(settings).open(patient)
+    if store.format < FORMAT:
+        from indexing.jobs.migration.job import migrate
+
+        migrate(store, say)
+    if settings.site:
+        from indexing.jobs.sites.adding import sync_sites
+
+        sync_sites(store)
+    return store
 
 
 @contextmanager
@@ -41,7 +56,7 @@ def borrowed_store() -> Iterator[Store]:
     try:
         if is_ours:
             _, is_ours = node.ensure(settings.home, say)
-        yield Store(with_engine(settings)).open()
+        yield opened(with_engine(settings))
     finally:
         if is_ours and node.stop(settings.home):
             say("The search engine has stopped.")

@@ -20,12 +20,13 @@ def home() -> ResponseReturnValue:
     if request.args.get("q"):
         return results()
     visible = visitor.visible_pages()
-    pages = sum(visible.pages_per_site().values())
+    sizes = visible.pages_per_site()
+    pages = sum(sizes.values())
     return render_template(
         "home.html",
         pages=pages,
         is_empty=not pages,
-        sites=list(visible.sites),
+        sites=[site for site in visible.sites if site.id in sizes],
         crawling=visible.is_being_crawled(),
     )
 

@@ -12,12 +12,14 @@ from flask import current_app
 from config.errors import SilklineError
 from config.settings import Settings, load_settings
 from indexing.access import accounts
+from indexing.jobs.sites.adding import sync_sites
 from indexing.records.usage import Search
 from indexing.search.features.federation import Federation
 from indexing.search.visibility.cache import SearchCache
 from indexing.store.store import Store
 
 LOG_FLUSH_SECONDS = 1.0
+WATCH_SECONDS = 0.5
 MAX_UNLOGGED = 10_000
 logger = logging.getLogger(__name__)
 
@@ -29,7 +31,8 @@ class Services:
         self.federation = Federation()
         self._file_version: tuple[int, int] | None = (-1, -1)
         self._unlogged: list[Search] = []
-        self._lock = threading.Lock()
+        self._is_stored = True
+        self._lock, self._settings_lock = threading.Lock(), threading.Lock()
 
     @property
     def settings(self) -> Settings:
@@ -46,17 +49,38 @@ class Services:
             status = old.file.stat()
         except OSError:
             return
-        with self._lock:
+        with self._settings_lock:
             if (version := (status.st_mtime_ns, status.st_size)) == self._file_version:
                 return
             self._file_version = version
+            self.cache.forget_snapshot()  # another process may have stored a version that this one never saw
             try:
                 new = load_settings({**os.environ, "SILKLINE_HOME": str(old.home), "SILKLINE_CONFIG": str(old.file)})
             except SilklineError as error:
                 logger.warning("%s. The earlier settings stay in force.", error)
                 return
             self.store.settings = new.model_copy(update={"elasticsearch": old.elasticsearch, "index": old.index})
-            self.cache.forget_snapshot()
+            self._is_stored = False
+        with suppress(SilklineError):  # a request that needs them tries again, and says so
+            self.store_settings()
+
+    def store_settings(self) -> None:
+        """Until the engine has the file's access rules this raises, so that nothing is served by older ones."""
+        with self._settings_lock:
+            if not self._is_stored:
+                sync_sites(self.store)
+                self._is_stored = True
+                self.cache.forget_snapshot()
+
+    def watch_settings(self) -> None:
+        """Store a saved file's rules even if no request comes before it is saved again."""
+
+        def watch() -> None:
+            while True:
+                self.reload_settings()
+                time.sleep(WATCH_SECONDS)
+
+        threading.Thread(target=watch, daemon=True).start()
 
     def log_search(self, search: Search) -> None:
         """Written a moment later, in bulk, so that no search waits for it."""

@@ -7,8 +7,6 @@ from enum import Enum, auto
 from indexing.records.site import Site
 from indexing.records.url_state import Status, UrlState
 
-OVER_BUDGET = "over the site's page budget"
-
 
 class Room(Enum):
     FREE = auto()
@@ -21,6 +19,10 @@ class Budget:
         self._for_pass, self._stored = for_pass, Counter(stored)
         self._visited = self._visiting = 0
         self._adding: Counter[str] = Counter()
+
+    @property
+    def is_limited(self) -> bool:
+        return self._for_pass is not None
 
     @property
     def spent(self) -> bool:

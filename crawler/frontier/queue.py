@@ -5,16 +5,16 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from crawler.frontier.budget import Room
+from crawler.frontier.budget import Budget, Room
 from crawler.frontier.priority import LISTING
+from crawler.http.hosts import Hosts
 from crawler.http.pace import MAX_WAIT
+from crawler.selection import Selection
+from indexing.records.host import Backoff
 from indexing.records.url_state import Status, UrlState
+from indexing.store.store import Store
 from indexing.urls import host_of
-
-if TYPE_CHECKING:
-    from crawler.run.context import Crawl
 
 MAX_LANES = 250
 BUFFERED = 4000
@@ -35,9 +35,11 @@ class Lane:
 
 
 class Frontier:
-    def __init__(self, crawl: "Crawl") -> None:
-        self._crawl = crawl
-        self._leases = crawl.store.leases()
+    def __init__(self, store: Store, selection: Selection, hosts: Hosts, budget: Budget) -> None:
+        self._store, self._selection, self._hosts, self._budget = store, selection, hosts, budget
+        self._leases = store.leases()
+        self._error: BaseException | None = None
+        self.blocked: dict[str, Backoff] = {}  # the hosts that had URLs due, and were left alone
         self._lanes: dict[str, Lane] = {}
         self._in_hand: set[str] = set()
         self._in_pipelines = self._bytes = 0
@@ -64,7 +66,7 @@ class Frontier:
         refill: asyncio.Task[None] | None = None
         while True:
             self._changed.clear()
-            self._crawl.raise_any_error()
+            self.raise_any_error()
             if refill and refill.done():
                 refill = refill.result()
             if refill is None and self._wants_refill():
@@ -73,7 +75,7 @@ class Frontier:
             for state in self._ready():
                 yield state
             if refill is None and not self._in_hand:
-                if self._crawl.budget.spent or not (self._news or self.leased_elsewhere):
+                if self._budget.spent or not (self._news or self.leased_elsewhere):
                     return
                 if self._wants_refill():
                     continue
@@ -92,27 +94,35 @@ class Frontier:
         self._in_pipelines -= 1
         self._bytes -= size
         self._in_hand.discard(state.id)
-        self._crawl.budget.end(state)
+        self._budget.end(state)
         self.notice()
 
     def notice(self) -> None:
         self._news = True
         self._changed.set()
 
+    def fail(self, error: BaseException) -> None:
+        """End the crawl from a callback or a pipeline, where Scrapy would only log the error."""
+        self._error = self._error or error
+        self.notice()
+
+    def raise_any_error(self) -> None:
+        if self._error:
+            raise self._error
+
     def release(self) -> None:
         self._leases.release()
 
     def _ready(self) -> Iterable[UrlState]:
-        crawl = self._crawl
         for host, lane in list(self._lanes.items()):
             if not lane.queue:
                 continue
-            if host in crawl.hosts.backing_off or crawl.budget.spent or not self._leases.holds(_lease(host)):
+            if host in self._hosts.backing_off or self._budget.spent or not self._leases.holds(_lease(host)):
                 self._abandon(lane)
             # One more than may be in flight, so that the next is ready the moment that one ends.
-            while lane.queue and lane.downloading <= crawl.hosts.pace(host).limit and self._has_room():
-                site = crawl.sites.get(lane.queue[0].site)
-                if site and crawl.budget.room(lane.queue[0], site) is Room.UNSURE:
+            while lane.queue and lane.downloading <= self._hosts.pace(host).limit and self._has_room():
+                site = self._selection.sites.get(lane.queue[0].site)
+                if site and self._budget.room(lane.queue[0], site) is Room.UNSURE:
                     break
                 lane.downloading += 1
                 lane.unfinished += 1
@@ -136,7 +146,7 @@ class Frontier:
         return max(10, min(MAX_PER_LANE, BUFFERED // max(len(self._lanes), 1)))
 
     def _wants_refill(self) -> bool:
-        if self._crawl.budget.spent:
+        if self._budget.spent:
             return False
         if time.monotonic() - self._looked_at > LOOK_AROUND_SECONDS and (self._news or self.leased_elsewhere):
             return True
@@ -145,18 +155,15 @@ class Frontier:
         return any((self._news or lane.has_more) and self._is_low(lane) for lane in self._lanes.values())
 
     async def _refill(self) -> None:
-        crawl = self._crawl
         # Taken before the engine refreshes, so that a URL is either in here or seen with its new state.
         busy = set(self._in_hand)
         idle = {host for host, lane in self._lanes.items() if not lane.queue and not lane.unfinished}
         low = {host for host, lane in self._lanes.items() if self._is_low(lane)}
         self._news, self._looked_at = False, time.monotonic()
-        await crawl.reload_sites()
-        counts = await asyncio.to_thread(crawl.store.urls.due_hosts, crawl.due)
-        crawl.report.blocked |= {
-            host: crawl.hosts.backing_off[host] for host in counts if host in crawl.hosts.backing_off
-        }
-        due = [host for host in counts if host not in crawl.hosts.backing_off]
+        await asyncio.to_thread(self._selection.reload_if_old)
+        counts = await asyncio.to_thread(self._store.urls.due_hosts, self._selection.due)
+        self.blocked |= {host: self._hosts.backing_off[host] for host in counts if host in self._hosts.backing_off}
+        due = [host for host in counts if host not in self._hosts.backing_off]
         self.waiting = sum(counts[host] for host in due)
         share = min(MAX_LANES, -(-len(due) // self.workers))
         surplus = [host for host in self._lanes if host in counts][share:] if self.workers > 1 else []
@@ -165,17 +172,17 @@ class Frontier:
         low.difference_update(surplus)
         if done := idle.difference(due) | idle.intersection(surplus):
             # Stored now, a back-off binds the next holder of the lease, and outlasts a kill.
-            if backoffs := {host: backoff for host in done if (backoff := crawl.hosts.backing_off.get(host))}:
-                await asyncio.to_thread(crawl.store.backoffs.change_many, backoffs, lambda host, _: backoffs[host])
+            if backoffs := {host: backoff for host in done if (backoff := self._hosts.backing_off.get(host))}:
+                await asyncio.to_thread(self._store.backoffs.change_many, backoffs, lambda host, _: backoffs[host])
             await asyncio.to_thread(self._leases.release, map(_lease, done))
             self._lanes = {host: lane for host, lane in self._lanes.items() if host not in done}
         low |= await self._lease_more(due, share)
         low = {host for host in low.intersection(due) if self._leases.holds(_lease(host))}
         for host, lane in self._lanes.items():
-            lane.has_more &= host in counts and host not in crawl.hosts.backing_off and host not in low
+            lane.has_more &= host in counts and host not in self._hosts.backing_off and host not in low
         if low:
             size = self._lane_size()
-            states = await asyncio.to_thread(crawl.store.urls.next_due, crawl.due, low, size, busy)
+            states = await asyncio.to_thread(self._store.urls.next_due, self._selection.due, low, size, busy)
             self._fill(states, size)
 
     async def _lease_more(self, due: list[str], share: int) -> set[str]:
@@ -184,13 +191,13 @@ class Frontier:
         won = await asyncio.to_thread(self._leases.take, map(_lease, unleased), room) if unleased and room else set()
         hosts = {host for host in unleased if _lease(host) in won}
         if inherited := hosts if self.workers > 1 else hosts & self.leased_elsewhere:
-            backoffs = await asyncio.to_thread(self._crawl.store.backoffs.all)
-            self._crawl.hosts.recall(backoff for backoff in backoffs if backoff.host in inherited)
-            for pace in map(self._crawl.hosts.pace, inherited):  # its last holder may only just have asked
+            backoffs = await asyncio.to_thread(self._store.backoffs.all)
+            self._hosts.recall(backoff for backoff in backoffs if backoff.host in inherited)
+            for pace in map(self._hosts.pace, inherited):  # its last holder may only just have asked
                 pace.pause_until(time.time() + max(pace.delay, min(pace.crawl_delay, MAX_WAIT)))
         self.leased_elsewhere = set(unleased) - hosts
         if hosts:  # the last holder may have stored more since this process looked
-            await asyncio.to_thread(self._crawl.store.urls.refresh)
+            await asyncio.to_thread(self._store.urls.refresh)
         for host in hosts:
             self._lanes.setdefault(host, Lane())
         return hosts
@@ -201,7 +208,7 @@ class Frontier:
             by_host.setdefault(host_of(state.url), []).append(state)
         for host, best in by_host.items():
             lane, first = self._lanes[host], best[0]
-            wave = self._crawl.budget.wave(self._crawl.sites.get(first.site))
+            wave = self._budget.wave(self._selection.sites.get(first.site))
             starting = first.depth == 0 and first.status is Status.QUEUED and not first.is_listing
             lane.in_waves = starting or wave is not None
             lane.has_more = len(best) == size or lane.in_waves

@@ -9,7 +9,6 @@ from indexing.content.fingerprints import DEEP_PATH
 from indexing.records.url_state import UrlState
 from indexing.urls import host_of, path_of
 
-TRAP = "crawler trap"
 MAX_SEGMENTS = 24
 MAX_SEGMENT_REPEATS = 3
 MAX_PARAMETERS = 12

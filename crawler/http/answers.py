@@ -4,12 +4,12 @@ import re
 from email.utils import parsedate_to_datetime
 
 from indexing.content.extract import Extraction
-from indexing.lifecycle.outcomes import Failure, NotModified, Verdict
+from indexing.lifecycle.outcomes import NotModified, Verdict
+from indexing.records.reasons import Failure, Reason
 from indexing.records.url_state import Status, UrlState
 from indexing.urls import normalize
 
 REDIRECTS = (301, 302, 303, 307, 308)
-UNSUPPORTED = Verdict(Status.UNSUPPORTED, "not a kind of file with text")
 # Scripts and styles are missing here on purpose: /node.js can be a page.
 _NEVER_TEXT = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|ico|svg|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|og[gv]|wav|flac"
@@ -33,31 +33,35 @@ def judge_status(state: UrlState, status: int, location: str, most_hops: int) ->
     if status in REDIRECTS and location:
         return redirect(state, normalize(location, state.url), most_hops)
     if status in (401, 403, 404, 410, 451):
-        return Verdict(Status.GONE, f"HTTP {status}")
-    return Failure(f"HTTP {status}")
+        return Verdict(Status.GONE, Reason.HTTP_STATUS, str(status))
+    return Failure(Reason.HTTP_STATUS, str(status))
 
 
 def redirect(state: UrlState, target: str | None, most_hops: int) -> Verdict | Failure:
     if target is None:
-        return Failure("redirect to something other than http or https")
+        return Failure(Reason.REDIRECT_SCHEME)
     if target == state.url or target in state.redirected_from:
-        return Failure("redirect loop")
+        return Failure(Reason.REDIRECT_LOOP)
     if len(state.redirected_from) >= most_hops:
-        return Failure(f"more than {most_hops} redirects")
-    return Verdict(Status.REDIRECT, "redirect", target=target)
+        return Failure(Reason.TOO_MANY_REDIRECTS, str(most_hops))
+    return Verdict(Status.REDIRECT, Reason.REDIRECT, target=target)
 
 
-def judge_page(state: UrlState, page: Extraction, error_page: str, most_hops: int) -> Verdict | Failure | None:
+def judge_page(
+    state: UrlState, page: Extraction, error_page: str, most_hops: int, now: float
+) -> Verdict | Failure | None:
     """None where the page is to be indexed."""
     if page.refresh and page.refresh != state.url:
         return redirect(state, page.refresh, most_hops)
     if page.noindex:
-        return Verdict(Status.REFUSED, "noindex")
+        return Verdict(Status.REFUSED, Reason.NOINDEX)
+    if page.page.expires is not None and page.page.expires <= now:
+        return Verdict(Status.REFUSED, Reason.EXPIRED)
     if page.says_not_found:
-        return Verdict(Status.GONE, "soft 404", "it says that the page was not found")
+        return Verdict(Status.GONE, Reason.SAYS_NOT_FOUND)
     # Some servers answer every unknown address with their home page.
     if error_page and page.likeness == error_page and state.depth > 0 and not page.page.is_home:
-        return Verdict(Status.GONE, "soft 404", "the site gives the same answer for an address that cannot exist")
+        return Verdict(Status.GONE, Reason.LIKE_A_MISSING_PAGE)
     return None
 
 

@@ -17,6 +17,7 @@ from config.errors import SilklineError
 from crawler.http.errors import FetchFailed, Interrupted
 from crawler.http.requests import fetch_following, header
 from indexing.lifecycle.outcomes import Deferred
+from indexing.records.reasons import Reason
 from indexing.urls import absolute
 
 RENDER_SECONDS = 60
@@ -54,7 +55,7 @@ class Renderer:
             async with self._room, asyncio.timeout(RENDER_SECONDS):
                 built = await handler.download_request(tab.request())
         except (Error, TimeoutError):
-            raise FetchFailed("the browser could not build the page") from None
+            raise FetchFailed(Reason.BROWSER) from None
         finally:
             with suppress(Error):
                 await tab.close()
@@ -155,7 +156,7 @@ class Tab:
         try:
             response = await fetch_following(self._spider.crawler, url, {"site": self._site})
             if response.status == 429 or response.status >= 500:
-                raise FetchFailed(f"HTTP {response.status} for its script or data")
+                raise FetchFailed(Reason.SCRIPT_STATUS, str(response.status))
         except Interrupted as interruption:
             if is_own and (isinstance(interruption, FetchFailed) or interruption.outcome == Deferred()):
                 self.interruption = interruption

@@ -1,6 +1,7 @@
 """How a request ends without a response."""
 
-from indexing.lifecycle.outcomes import Deferred, Failure, Listed, Verdict
+from indexing.lifecycle.outcomes import Deferred, Listed, Verdict
+from indexing.records.reasons import Failure, Reason
 
 
 class Interrupted(Exception):
@@ -10,8 +11,14 @@ class Interrupted(Exception):
         super().__init__(outcome)
         self.outcome = outcome
 
+    def as_failure(self) -> Failure:
+        """For a request that another one was waiting for, such as that for robots.txt."""
+        if isinstance(self.outcome, Verdict):
+            return Failure(self.outcome.reason, self.outcome.detail)
+        return self.outcome if isinstance(self.outcome, Failure) else Failure(Reason.BACKING_OFF)
+
 
 class FetchFailed(Interrupted):
-    def __init__(self, reason: str, worth_retrying: bool = False, timed_out: bool = False) -> None:
-        super().__init__(Failure(reason))
-        self.reason, self.worth_retrying, self.timed_out = reason, worth_retrying, timed_out
+    def __init__(self, reason: Reason, detail: str = "", worth_retrying: bool = False) -> None:
+        self.failure, self.worth_retrying = Failure(reason, detail), worth_retrying
+        super().__init__(self.failure)

@@ -17,13 +17,13 @@ from scrapy.http import Headers, Response
 
 from crawler.http.addresses import is_public
 from crawler.http.errors import FetchFailed, Interrupted
-from crawler.run.context import crawl_of
 from indexing.content.copies import MAX_HTML_BYTES
 from indexing.lifecycle.outcomes import Verdict
+from indexing.records.reasons import Reason
 from indexing.records.url_state import Status
-from indexing.urls import host_of
 
 TRUNCATED = "truncated"
+NAMED, CONTACT = "is_named", "contact"  # in a request's meta
 PRIVATE = "private address that was not named"
 CONNECT_SECONDS = 15
 SILENCE_SECONDS = 30
@@ -67,31 +67,32 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         try:
             return await self._download(request)
         except TimeoutError:
-            raise FetchFailed("timeout", timed_out=True) from None
+            raise FetchFailed(Reason.TIMEOUT) from None
         except aiohttp.ClientConnectorCertificateError as error:
             cause = getattr(error.certificate_error, "verify_message", "")
-            raise FetchFailed(f"bad certificate ({cause})") from None
+            raise FetchFailed(Reason.BAD_CERTIFICATE, cause) from None
         except (aiohttp.ClientSSLError, ssl.SSLError):
-            raise FetchFailed("TLS error") from None
+            raise FetchFailed(Reason.TLS) from None
         except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError):
-            raise FetchFailed("the proxy cannot be reached, or refuses") from None
+            raise FetchFailed(Reason.PROXY) from None
         except aiohttp.ClientConnectorDNSError:
-            raise FetchFailed("unknown host name (DNS)", worth_retrying=True) from None
+            raise FetchFailed(Reason.DNS, worth_retrying=True) from None
         except aiohttp.ClientConnectorError as error:
             if PRIVATE in str(error.os_error):
-                raise Interrupted(Verdict(Status.REFUSED, PRIVATE)) from None
+                raise Interrupted(Verdict(Status.REFUSED, Reason.PRIVATE_ADDRESS)) from None
             refused = isinstance(error.os_error, ConnectionRefusedError)
-            raise FetchFailed("connection refused" if refused else "cannot connect", True) from None
+            raise FetchFailed(
+                Reason.CONNECTION_REFUSED if refused else Reason.NO_CONNECTION, worth_retrying=True
+            ) from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
-            raise FetchFailed("broken answer", worth_retrying=True) from None
+            raise FetchFailed(Reason.BROKEN_ANSWER, worth_retrying=True) from None
         except ValueError:
-            raise FetchFailed("unusable URL") from None
+            raise FetchFailed(Reason.UNUSABLE_URL) from None
 
     async def _download(self, request: Request) -> Response:
-        crawl = crawl_of(self.crawler)
-        session = self._named if crawl.is_named(host_of(request.url)) else self._others
+        session = self._named if request.meta.get(NAMED) else self._others
         headers = [(name.decode(), v.decode()) for name, values in request.headers.items() for v in values]
-        if contact := crawl.store.settings.crawl.contact:
+        if contact := request.meta.get(CONTACT):
             headers = [(name, f"{v} (+{contact})" if name == "User-Agent" else v) for name, v in headers]
         async with session.request(
             request.method,

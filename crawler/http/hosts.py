@@ -9,6 +9,7 @@ from crawler.http.errors import Interrupted
 from crawler.http.pace import MAX_WAIT, Pace
 from indexing.lifecycle.outcomes import Deferred
 from indexing.records.host import Backoff
+from indexing.records.reasons import Failure, Reason
 
 OUTAGE_BACKOFF = 600.0
 
@@ -42,7 +43,7 @@ class Hosts:
         while not self._closing and host not in self.backing_off:
             wait = pace.next_start - time.time()
             if wait > MAX_WAIT:
-                self.back_off(Backoff(host, pace.next_start, "it asked for a long pause", asked=True))
+                self.back_off(Backoff(host, pace.next_start, Failure(Reason.LONG_PAUSE), asked=True))
             elif wait <= 0 and pace.in_flight < pace.limit:
                 return pace.start(time.time())
             else:
@@ -56,9 +57,9 @@ class Hosts:
         self.pace(host).finish(time.time(), took)
         self._changes[host].set()
 
-    def give_up(self, host: str, reason: str) -> None:
+    def give_up(self, host: str, cause: Failure) -> None:
         if not self._closing:
-            self.back_off(Backoff(host, time.time() + OUTAGE_BACKOFF, reason))
+            self.back_off(Backoff(host, time.time() + OUTAGE_BACKOFF, cause))
 
     def back_off(self, backoff: Backoff) -> None:
         self.pace(backoff.host)
@@ -69,7 +70,7 @@ class Hosts:
         """Also the pauses that outlast this pass, which the next one must keep."""
         soon = time.time() + 1
         paused = [(host, pace.next_start) for host, pace in self._paces.items() if pace.next_start > soon]
-        pauses = {host: Backoff(host, until, "it asked for a pause", asked=True) for host, until in paused}
+        pauses = {host: Backoff(host, until, Failure(Reason.PAUSE), asked=True) for host, until in paused}
         outages = {host: backoff for host, backoff in self.backing_off.items() if backoff.asked or host not in pauses}
         return list((pauses | outages).values())
 

@@ -2,25 +2,30 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
 
 from crawler.http.errors import Interrupted
+from crawler.http.hosts import Hosts
 from crawler.http.requests import PREPARING, TooManyRedirects, fetch_following, header, request_for
+from crawler.selection import Selection
 from indexing.content.copies import pack
 from indexing.jobs.extraction import extract_safely, recipe_for
-from indexing.lifecycle.outcomes import Deferred, Failure, Verdict
+from indexing.lifecycle.outcomes import Deferred, Verdict
+from indexing.lifecycle.queue import fetch_again
 from indexing.records.host import RobotsFile
 from indexing.records.page import Copy
+from indexing.records.reasons import Failure, Reason
 from indexing.records.url_state import Status
 from indexing.robots import MAX_ROBOTS_BYTES, Robots, robots_text
+from indexing.store.store import Store
 from indexing.urls import digest, host_of, origin
-
-if TYPE_CHECKING:
-    from crawler.run.context import Crawl
+from indexing.workers import Workers
 
 CACHE_SECONDS = 23 * 3600
-DISALLOWED = Verdict(Status.REFUSED, "disallowed by robots.txt")
+DISALLOWED = Verdict(Status.REFUSED, Reason.ROBOTS)
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,17 @@ Unprepared = Verdict | Failure | Deferred
 
 
 class Origins:
-    def __init__(self, crawl: "Crawl") -> None:
-        self._crawl = crawl
+    def __init__(
+        self,
+        crawler: Crawler,
+        store: Store,
+        selection: Selection,
+        hosts: Hosts,
+        workers: Workers,
+        on_due: Callable[[], None],
+    ) -> None:
+        self._crawler, self._store, self._selection = crawler, store, selection
+        self._hosts, self._workers, self._on_due = hosts, workers, on_due
         self._tasks: dict[str, asyncio.Task[Prepared | Unprepared]] = {}
 
     async def robots(self, name: str) -> Robots:
@@ -53,81 +67,78 @@ class Origins:
         return prepared
 
     async def _prepare(self, name: str) -> Prepared | Unprepared:
-        crawl, host = self._crawl, host_of(f"{name}/")
-        cached = await asyncio.to_thread(crawl.store.robots.get, name)
-        forced = any(site.id in crawl.due.forced_sites for site in crawl.sites.on_host(host))
+        host = host_of(f"{name}/")
+        cached = await asyncio.to_thread(self._store.robots.get, name)
+        forced = any(site.id in self._selection.due.forced_sites for site in self._selection.sites.on_host(host))
         if cached and not forced and time.time() - cached.fetched_at < CACHE_SECONDS:
             return Prepared(cached, self._obeyed(host, cached.text))
         try:
             text = await self._fetch(name)
         except Interrupted as interruption:
-            return self._without_robots(name, interruption.outcome)
+            return self._without_robots(name, interruption)
         robots = self._obeyed(host, text)
         error_page = await self._probe(name, robots)
         if error_page is None:
             error_page = cached.error_page if cached else ""
         if cached and cached.text != text:
-            await asyncio.to_thread(self._wake_affected, name, robots)
-            crawl.frontier.notice()
+            await asyncio.to_thread(self._requeue_affected, name, robots)
+            self._on_due()
         file = RobotsFile(name, text, time.time(), error_page)
-        await asyncio.to_thread(crawl.store.robots.put, name, file, False)
+        await asyncio.to_thread(self._store.robots.put, name, file, False)
         return Prepared(file, robots)
 
-    def _without_robots(self, name: str, outcome: object) -> Unprepared:
-        crawl, host = self._crawl, host_of(f"{name}/")
-        if isinstance(outcome, Verdict) and not crawl.is_named(host):
-            return outcome
-        cause = outcome.reason if isinstance(outcome, Verdict | Failure) else "its host is being left alone"
-        reason = f"robots.txt could not be read: {cause}"
+    def _without_robots(self, name: str, interruption: Interrupted) -> Unprepared:
+        host = host_of(f"{name}/")
+        if isinstance(interruption.outcome, Verdict) and not self._selection.is_named(host):
+            return interruption.outcome
+        failure = Failure(Reason.ROBOTS_UNREADABLE, cause=interruption.as_failure())
         # A dead http port, named by an old sitemap line, must not stop the site's https pages.
-        if not any(origin(site.prefixes[-1]) == name for site in crawl.sites.on_host(host)):
-            return Failure(reason)
-        crawl.hosts.give_up(host, reason)
+        if not any(origin(site.prefixes[-1]) == name for site in self._selection.sites.on_host(host)):
+            return failure
+        self._hosts.give_up(host, failure)
         return Deferred()
 
     def _obeyed(self, host: str, text: str) -> Robots:
         robots = Robots(text)
-        pace = self._crawl.hosts.pace(host)
+        pace = self._hosts.pace(host)
         pace.obey(max(robots.delay, pace.crawl_delay), time.time())
         return robots
 
     async def _fetch(self, name: str) -> str:
         meta = {PREPARING: True, "download_maxsize": MAX_ROBOTS_BYTES}
         try:
-            response = await fetch_following(self._crawl.crawler, f"{name}/robots.txt", meta)
+            response = await fetch_following(self._crawler, f"{name}/robots.txt", meta)
         except TooManyRedirects:
             return ""
         if response.status == 429 or response.status >= 500:
-            raise Interrupted(Failure(f"HTTP {response.status}"))
+            raise Interrupted(Failure(Reason.HTTP_STATUS, str(response.status)))
         return robots_text(response.body) if response.status < 300 else ""
 
     async def _probe(self, name: str, robots: Robots) -> str | None:
         """Ask for a page that cannot exist. If that gets a 200, so do the site's other missing pages."""
-        crawl = self._crawl
-        sites = [(p, site) for site in crawl.sites.on_host(host_of(f"{name}/")) for p in site.prefixes]
+        sites = [(p, site) for site in self._selection.sites.on_host(host_of(f"{name}/")) for p in site.prefixes]
         prefix, site = next(((p, site) for p, site in sites if origin(p) == name), ("", None))
         url = f"{prefix}silkline-404-check-{digest(name)[:8]}"
-        if site is None or crawl.due.listed_only or not robots.allows(url) or robots.delay > 30:
+        if site is None or self._selection.due.listed_only or not robots.allows(url) or robots.delay > 30:
             return None
         try:
-            response = await crawl.crawler.engine.download_async(request_for(url, {PREPARING: True, "site": site.id}))
+            response = await self._crawler.engine.download_async(request_for(url, {PREPARING: True, "site": site.id}))
         except Interrupted:
             return None
         if response.status != 200:
             return ""
         copy = Copy(url, site.id, header(response, "Content-Type"), pack(response.body), time.time())
-        page = await extract_safely(crawl.workers, copy, recipe_for(site, provisional=True))
-        return page.likeness if page else ""
+        page = await extract_safely(self._workers, copy, recipe_for(site, provisional=True))
+        return page.extraction.likeness if page else ""
 
-    def _wake_affected(self, name: str, robots: Robots) -> None:
-        urls = self._crawl.store.urls
+    def _requeue_affected(self, name: str, robots: Robots) -> None:
         affected = (
             state
-            for state in urls.on_host(host_of(f"{name}/"))
+            for state in self._store.urls.on_host(host_of(f"{name}/"))
             if state.url.startswith(f"{name}/") and state.status not in (Status.SKIPPED, Status.QUEUED)
             if robots.allows(state.url) == (state.reason == DISALLOWED.reason)
         )
-        urls.write(urls.changing(state, state.due_now()) for state in affected)
+        fetch_again(self._store, affected)
 
 
 def _is_stale(prepared: Prepared | Unprepared) -> bool:

@@ -1,5 +1,6 @@
 """Requests as this crawler makes them, and reading their answers' headers."""
 
+from collections.abc import Callable
 from typing import Any
 
 from scrapy import Request
@@ -8,6 +9,7 @@ from scrapy.http import Response
 
 from crawler.http.answers import REDIRECTS
 from crawler.http.errors import FetchFailed
+from indexing.records.reasons import Reason
 from indexing.urls import absolute, host_of
 
 PREPARING = "preparing"  # in a request's meta: it comes before robots.txt, or is not subject to it
@@ -29,17 +31,25 @@ def location(response: Response) -> str:
     return "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in raw)
 
 
-async def fetch_following(crawler: Crawler, url: str, meta: dict[str, Any] | None = None) -> Response:
-    """For the files that are not pages, whose redirects need no record."""
+async def fetch_following(
+    crawler: Crawler, url: str, meta: dict[str, Any], may_follow: Callable[[str], bool] = bool, **options: Any
+) -> Response:
+    """For the requests that are not for pages, whose redirects need no record."""
     for _ in range(crawler.settings.getint("REDIRECT_MAX_TIMES") + 1):
-        response = await crawler.engine.download_async(request_for(url, meta))
-        target = absolute(location(response), url) if location(response) else None
-        if response.status not in REDIRECTS or target is None:
+        response = await crawler.engine.download_async(request_for(url, meta, **options))
+        target = redirect_target(response, url)
+        if target is None or not may_follow(target):
             return response
         url = target
+        if response.status not in (307, 308):  # only these repeat a form
+            options = {}
     raise TooManyRedirects
+
+
+def redirect_target(response: Response, url: str) -> str | None:
+    return absolute(location(response), url) if response.status in REDIRECTS and location(response) else None
 
 
 class TooManyRedirects(FetchFailed):
     def __init__(self) -> None:
-        super().__init__("redirect loop")
+        super().__init__(Reason.REDIRECT_LOOP)

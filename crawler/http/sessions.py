@@ -12,16 +12,14 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from config.credentials import Auth
-from crawler.http.answers import REDIRECTS
 from crawler.http.errors import Interrupted
-from crawler.http.requests import PREPARING, header, location, request_for
+from crawler.http.requests import PREPARING, fetch_following, header
 from crawler.http.sign_in import asks_for_password, filled_form
 from indexing.content.copies import html_text
-from indexing.lifecycle.outcomes import Failure
-from indexing.urls import absolute, origin
+from indexing.records.reasons import Failure, Reason
+from indexing.urls import origin
 
 SIGNING_IN = "signing_in"
-_MAX_HOPS = 10
 _SHORTEST_MASKED = 6
 
 
@@ -85,9 +83,10 @@ class Session:
             page = await self._fetch(auth.login_url or "")
             html = html_text(page.body, header(page, "Content-Type"))
             form = filled_form(html, page.url, (auth.user_field, auth.user), (auth.password_field, self._secret))
-            if form is None or not self.covers(form.url):
-                cause = "its form goes to another origin" if form else f"it has no password field (HTTP {page.status})"
-                raise Interrupted(Failure(cause))
+            if form is None:
+                raise Interrupted(Failure(Reason.NO_PASSWORD_FIELD, str(page.status)))
+            if not self.covers(form.url):
+                raise Interrupted(Failure(Reason.FORM_ELSEWHERE))
             sent = {
                 "Content-Type": "application/x-www-form-urlencoded",
                 "Referer": page.url,
@@ -95,22 +94,17 @@ class Session:
             }
             answer = await self._fetch(form.url, method="POST", body=urlencode(form.fields), headers=sent)
             if answer.status in (400, 401, 403, 422, 429) or answer.status >= 500 or asks_for_password(answer.body):
-                raise Interrupted(Failure(f"the user name or the password was refused (HTTP {answer.status})"))
+                raise Interrupted(Failure(Reason.PASSWORD_REFUSED, str(answer.status)))
         except Interrupted as interruption:
-            cause = getattr(interruption.outcome, "reason", "its host is being left alone")
-            self._failure = SignInFailed(Failure(f"could not sign in at {auth.login_url}: {cause}"))
+            self._failure = SignInFailed(
+                Failure(Reason.SIGN_IN_FAILED, auth.login_url or "", interruption.as_failure())
+            )
             raise self._failure from None
 
     async def _fetch(self, url: str, **options: Any) -> Response:
         """The operator named this page, so robots.txt, which often forbids it, is not asked."""
         meta = {PREPARING: True, SIGNING_IN: True, "site": self._site}
-        for _ in range(_MAX_HOPS):
-            response = await self._crawler.engine.download_async(request_for(url, meta, **options))
-            target = absolute(location(response), url) if response.status in REDIRECTS else None
-            if target is None or not self.covers(target):
-                break
-            url, options = target, options if response.status in (307, 308) else {}
-        return response
+        return await fetch_following(self._crawler, url, meta, self.covers, **options)
 
     def _basic(self) -> str:
         return base64.b64encode(f"{self.auth.user}:{self._secret}".encode()).decode()

@@ -1,4 +1,4 @@
-"""Telling when a site has signed the crawler out, and which URLs would do that."""
+"""Telling when a site has signed the crawler out, and filling in its form."""
 
 import re
 from dataclasses import dataclass
@@ -6,14 +6,9 @@ from typing import Any
 
 from indexing.urls import absolute, path_of
 
-_SIGN_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)(?:\.(?:php|aspx?|action|do|jsp|cgi))?(?:[/?&;]|$)", re.I)
 _SIGN_IN = re.compile(r"(?:log|sign)[-_]?(?:in|on)(?:\.\w+)?(?:[/?&;]|$)|/(?:sso|saml2?|oauth2?|authorize)\b", re.I)
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,500}\btype\s*=\s*["']?password""", re.IGNORECASE)
 _USER_NAMES = re.compile("user|login|mail|name|account", re.IGNORECASE)
-
-
-def signs_out(url: str) -> bool:
-    return _SIGN_OUT.search(path_of(url)) is not None
 
 
 def is_sign_in_page(url: str, login_url: str | None) -> bool:

@@ -1,7 +1,7 @@
 """Gives a request its site's credentials, CA and proxy, and notices when the site has signed us out.
 
-They go by the site that a request is made for, and only to that site's origin. Redirects pass through the
-frontier as new requests, so no header follows one.
+They go by the site that a request is made for, or the one around it, and only to that site's origin.
+Redirects pass through the frontier as new requests, so no header follows one.
 """
 
 import os
@@ -16,19 +16,21 @@ from scrapy.http import Response
 
 from config.credentials import ConfiguredSite
 from config.errors import SilklineError
-from crawler.http.answers import REDIRECTS
 from crawler.http.errors import Interrupted
 from crawler.http.pace import GIVE_UP_AT_TROUBLE
-from crawler.http.requests import PREPARING, location
+from crawler.http.requests import PREPARING, redirect_target
 from crawler.http.sessions import SIGNING_IN, Session, SignInFailed
 from crawler.http.sign_in import asks_for_password, is_sign_in_page
+from crawler.http.visits import SIGNED
 from crawler.run.context import crawl_of
-from indexing.lifecycle.outcomes import Deferred, Failure
+from indexing.lifecycle.outcomes import Deferred
+from indexing.records.reasons import Failure, Reason
+from indexing.records.site import site_id
 from indexing.records.url_state import Status
-from indexing.urls import absolute, host_of
+from indexing.urls import host_of
 
 MAX_RENEWALS = 4  # for one URL
-SIGNED_OUT = "it asks the crawler to sign in"
+_SESSION = "session"
 
 
 class CredentialsMiddleware:
@@ -41,41 +43,32 @@ class CredentialsMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        site, entry = self._site_for(request)
-        if entry is None:
-            return
-        if entry.ca_file:
-            request.meta["tls"] = _trusting(entry.ca_file)
-        if entry.proxy or entry.proxy_env:
-            request.meta["site_proxy"] = _proxy(entry)
-        if entry.auth is None:
-            return
-        if site not in self._sessions:
-            self._sessions[site] = Session(self._crawler, site, entry.url, entry.auth)
-        session = self._sessions[site]
-        if session.covers(request.url):
+        entries = self._entries(request)
+        if ca_file := next((entry.ca_file for entry in entries if entry.ca_file), None):
+            request.meta["tls"] = _trusting(ca_file)
+        if proxied := next((entry for entry in entries if entry.proxy or entry.proxy_env), None):
+            request.meta["site_proxy"] = _proxy(proxied)
+        session = self._session(entries)
+        if session and session.covers(request.url):
             if session.generation == 0 and PREPARING not in request.meta:
                 await self._renew(session, 0, request)
-            request.meta["generation"] = session.generation
+            request.meta.update({SIGNED: session.generation, _SESSION: session})
             session.sign(request)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if "generation" not in request.meta:
+        if SIGNED not in request.meta:
             return response
-        session = self._sessions[self._site_for(request)[0]]
+        session: Session = request.meta[_SESSION]
         response = session.received(request, response)
         if PREPARING in request.meta or SIGNING_IN in request.meta:
             return response
-        state, renewals = request.meta.get("state"), request.meta.get("renewals", 0)
-        refusal = _refusal(request, response, session)
-        # Some sites answer a stranger with 403, or deny that the page exists. That is worth one more look.
-        doubtful = response.status == 403 or (response.status == 404 and state and state.status is Status.INDEXED)
-        tries = (MAX_RENEWALS if session.refusals < 2 else 1) if refusal else 1 if doubtful else 0
-        if renewals < tries and await self._renew(session, request.meta["generation"], request):
+        refusal, renewals = _refusal(request, response, session), request.meta.get("renewals", 0)
+        is_worth_it = renewals < _renewals_allowed(request, response, session, refusal)
+        if is_worth_it and await self._renew(session, request.meta[SIGNED], request):
             return request.replace(meta=request.meta | {"renewals": renewals + 1})
         session.refusals = session.refusals + 1 if refusal else 0
         if session.refusals >= GIVE_UP_AT_TROUBLE:
-            crawl_of(self._crawler).hosts.give_up(host_of(request.url), "its credentials are refused")
+            crawl_of(self._crawler).hosts.give_up(host_of(request.url), Failure(Reason.LOCKED_OUT))
         if refusal:
             raise Interrupted(Failure(refusal))
         return response
@@ -84,29 +77,45 @@ class CredentialsMiddleware:
         try:
             return await session.renew(generation)
         except SignInFailed as failure:
-            crawl_of(self._crawler).hosts.give_up(host_of(request.url), getattr(failure.outcome, "reason", ""))
+            crawl_of(self._crawler).hosts.give_up(host_of(request.url), failure.as_failure())
             raise Interrupted(Deferred()) from None
 
-    def _site_for(self, request: Request) -> tuple[str, ConfiguredSite | None]:
-        crawl = crawl_of(self._crawler)
-        if not crawl.configured:
-            return "", None
-        site = request.meta.get("site")
-        if site is None:  # robots.txt serves every site on its host, and is shown to no visitor
-            neighbours = [s.id for s in crawl.sites.on_host(host_of(request.url)) if s.id in crawl.due.sites]
-            site = next((key for key in neighbours if key in crawl.configured), "")
-        return site, crawl.configured.get(site)
+    def _session(self, entries: list[ConfiguredSite]) -> Session | None:
+        """The sites inside one that has credentials share its session."""
+        for entry in entries:
+            if entry.auth:
+                if entry.url not in self._sessions:
+                    self._sessions[entry.url] = Session(self._crawler, site_id(entry.url), entry.url, entry.auth)
+                return self._sessions[entry.url]
+        return None
+
+    def _entries(self, request: Request) -> list[ConfiguredSite]:
+        selection = crawl_of(self._crawler).selection
+        if site := request.meta.get("site"):
+            return selection.entries(site)
+        # robots.txt serves every site on its host, and is shown to no visitor.
+        neighbours = (s.id for s in selection.sites.on_host(host_of(request.url)) if s.id in selection.due.sites)
+        return next(filter(None, map(selection.entries, neighbours)), [])
 
 
-def _refusal(request: Request, response: Response, session: Session) -> str:
+def _refusal(request: Request, response: Response, session: Session) -> Reason:
     if response.status == 401:
-        return "HTTP 401, in spite of its credentials"
-    if response.status in REDIRECTS:
-        target = absolute(location(response), request.url)
-        return SIGNED_OUT if target and is_sign_in_page(target, session.auth.login_url) else ""
+        return Reason.UNAUTHORIZED
+    if target := redirect_target(response, request.url):
+        return Reason.SIGNED_OUT if is_sign_in_page(target, session.auth.login_url) else Reason.NONE
     # A page that took a password in its header cannot have been swapped for a form by a lapsed session.
     can_lapse = session.auth.type in ("form", "cookie")
-    return SIGNED_OUT if can_lapse and response.status == 200 and asks_for_password(response.body) else ""
+    is_form = can_lapse and response.status == 200 and asks_for_password(response.body)
+    return Reason.SIGNED_OUT if is_form else Reason.NONE
+
+
+def _renewals_allowed(request: Request, response: Response, session: Session, refusal: Reason) -> int:
+    if refusal:
+        return MAX_RENEWALS if session.refusals < 2 else 1
+    # Some sites answer a stranger with 403, or deny that the page exists. That is worth one more look.
+    state = request.meta.get("state")
+    was_a_page = state is not None and state.status is Status.INDEXED
+    return 1 if response.status == 403 or (response.status == 404 and was_a_page) else 0
 
 
 @cache

@@ -8,10 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.http.errors import FetchFailed
+from crawler.http.handler import CONTACT, NAMED
 from crawler.http.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
 from crawler.http.requests import header
 from crawler.run.context import crawl_of
 from indexing.records.host import Backoff
+from indexing.records.reasons import Failure, Reason
 from indexing.urls import host_of
 
 OVERLOADED = (408, 429, 502, 503, 504)
@@ -27,18 +29,20 @@ class PolitenessMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        await crawl_of(self._crawler).hosts.take_turn(host_of(request.url))
+        crawl, host = crawl_of(self._crawler), host_of(request.url)
+        await crawl.hosts.take_turn(host)
         request.meta["turn_began"] = time.time()
+        request.meta.update({NAMED: crawl.selection.is_named(host), CONTACT: crawl.store.settings.crawl.contact})
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         hosts, host = crawl_of(self._crawler).hosts, host_of(request.url)
         if response.status in OVERLOADED:
-            now = time.time()
+            now, status = time.time(), str(response.status)
             asked = retry_after(header(response, "Retry-After"), now)
             hosts.pace(host).pause_until(now + asked)
             if asked > MAX_WAIT:
-                hosts.back_off(Backoff(host, now + asked, f"HTTP {response.status} with Retry-After", asked=True))
-            return self._after_trouble(request, FetchFailed(f"HTTP {response.status}", True)) or response
+                hosts.back_off(Backoff(host, now + asked, Failure(Reason.RETRY_AFTER, status), asked=True))
+            return self._after_trouble(request, FetchFailed(Reason.HTTP_STATUS, status, True)) or response
         hosts.pace(host).served()
         self._end_turn(request)
         return (self._retry(request) if response.status >= 500 else None) or response
@@ -51,14 +55,14 @@ class PolitenessMiddleware:
         self._end_turn(request)
         return None
 
-    def _after_trouble(self, request: Request, failure: FetchFailed) -> Request | None:
+    def _after_trouble(self, request: Request, error: FetchFailed) -> Request | None:
         hosts, host = crawl_of(self._crawler).hosts, host_of(request.url)
         pace = hosts.pace(host)
-        pace.struggled("retry_times" not in request.meta, failure.timed_out)
+        pace.struggled("retry_times" not in request.meta, error.failure.reason is Reason.TIMEOUT)
         self._end_turn(request)
         if pace.trouble >= GIVE_UP_AT_TROUBLE:
-            hosts.give_up(host, f"{failure.reason}, again and again")
-        again = failure.worth_retrying and pace.trouble <= RETRY_WHILE_TROUBLE_BELOW
+            hosts.give_up(host, Failure(Reason.REPEATED, cause=error.failure))
+        again = error.worth_retrying and pace.trouble <= RETRY_WHILE_TROUBLE_BELOW
         return self._retry(request) if again and host not in hosts.backing_off else None
 
     def _end_turn(self, request: Request) -> None:

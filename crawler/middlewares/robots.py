@@ -31,7 +31,7 @@ class RobotsMiddleware:
         crawl, state = crawl_of(self._crawler), request.meta.get("state")
         robots = await crawl.origins.robots(origin(request.url))
         if state and state.is_robots:  # visited for its sitemaps, and already in hand
-            raise Interrupted(_sitemaps(robots, state, crawl.sites.get(state.site)))
+            raise Interrupted(_sitemaps(robots, state, crawl.selection.sites.get(state.site)))
         if not robots.allows(request.url):
             raise Interrupted(DISALLOWED)
 

@@ -9,12 +9,13 @@ from scrapy.exporters import CsvItemExporter
 from indexing.lifecycle.outcomes import Extracted, Visit
 from indexing.records.url_state import Status
 from indexing.spreadsheets import inert
+from indexing.wording import last_outcome
 
 
 class ExportPipeline:
     def process_item(self, visit: Visit) -> dict[str, Any]:
         if not isinstance(visit.outcome, Extracted) or visit.state.status is not Status.INDEXED:
-            raise DropItem(visit.state.failure or visit.state.reason or type(visit.outcome).__name__)
+            raise DropItem(last_outcome(visit.state) or type(visit.outcome).__name__)
         page = visit.outcome.extraction.page
         return {
             "url": page.url,

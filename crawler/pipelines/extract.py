@@ -1,20 +1,22 @@
 """Reads each body in a worker process, so that the reactor only moves bytes."""
 
 import asyncio
+import time
 from collections import defaultdict
 from dataclasses import replace
 from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler.http.answers import UNSUPPORTED, judge_page
+from crawler.http.answers import judge_page
 from crawler.http.errors import Interrupted
 from crawler.run.context import Crawl, crawl_of
 from indexing.content.extract import read_listed
 from indexing.content.html.template import SAMPLE_PAGES
 from indexing.jobs.extraction import extract_safely, learn, recipe_for
-from indexing.lifecycle.outcomes import Body, Extracted, Failure, Listed, Verdict, Visit
+from indexing.lifecycle.outcomes import Body, Listed, Verdict, Visit
 from indexing.records.page import Copy
+from indexing.records.reasons import Failure, Reason
 from indexing.records.recipe import Recipe
 from indexing.records.site import Site
 from indexing.records.url_state import Status
@@ -44,23 +46,24 @@ class ExtractPipeline:
             except Interrupted as interruption:
                 visit.outcome = interruption.outcome
             except WorkerFailed as failure:
-                visit.outcome = Failure(f"the file {failure}")
+                visit.outcome = Failure(Reason.PARSER, str(failure))
             except Exception as error:
-                crawl.fail(error)
+                crawl.frontier.fail(error)
         return visit
 
     async def _read_page(self, crawl: Crawl, visit: Visit, copy: Copy) -> None:
-        site = crawl.sites.get(copy.site)
-        page = site and await extract_safely(crawl.workers, copy, await self._recipe(crawl, site, copy))
-        if not page:
-            visit.outcome = replace(UNSUPPORTED, detail=copy.content_type)
+        site = crawl.selection.sites.get(copy.site)
+        extracted = site and await extract_safely(crawl.workers, copy, await self._recipe(crawl, site, copy))
+        if not extracted:
+            visit.outcome = Verdict(Status.UNSUPPORTED, Reason.NO_TEXT, copy.content_type)
             return
+        page = extracted.extraction
         crawl.report.shells[copy.site] += page.is_shell
         error_page = await crawl.origins.error_page(origin(copy.url))
-        verdict = judge_page(visit.state, page, error_page, self._most_hops)
-        visit.outcome = verdict or Extracted(copy, page)
-        if verdict is None or page.noindex:
-            visit.follow = tuple(url for url in page.follow if url not in page.actions)
+        verdict = judge_page(visit.state, page, error_page, self._most_hops, time.time())
+        visit.outcome = verdict or extracted
+        if verdict is None or verdict.reason in (Reason.NOINDEX, Reason.EXPIRED):
+            visit.follow, visit.actions = page.follow, page.actions
 
     async def _recipe(self, crawl: Crawl, site: Site, copy: Copy) -> Recipe:
         """Once enough pages of a new site have come, the others wait a moment for its template."""
@@ -72,14 +75,18 @@ class ExtractPipeline:
                     crawl.learned[site.id] = asyncio.create_task(learning)
             if site.id in crawl.learned:
                 template = (await crawl.learned[site.id]).template
-                site = crawl.sites.get(site.id) or site
+                site = crawl.selection.sites.get(site.id) or site
                 if template != site.template:
-                    crawl.adopt(site := replace(site, template=template))
+                    crawl.selection.adopt(site := replace(site, template=template))
         if site.id not in self._recipes or self._recipes[site.id][0] is not site:
-            self._recipes[site.id] = (site, recipe_for(site, provisional=True))
+            self._recipes[site.id] = (site, recipe_for(site, True, crawl.selection.sites.signs_in(site)))
         return self._recipes[site.id][1]
 
 
 async def _read_listing(crawl: Crawl, copy: Copy) -> Listed | Verdict:
     entries = await crawl.workers.run(read_listed, copy)
-    return Verdict(Status.UNSUPPORTED, f"it {entries}") if isinstance(entries, str) else Listed(tuple(entries))
+    return (
+        Verdict(Status.UNSUPPORTED, Reason.NOT_A_LISTING, entries)
+        if isinstance(entries, str)
+        else Listed(tuple(entries))
+    )

@@ -6,7 +6,6 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler.run.commit import commit
 from crawler.run.context import Crawl, crawl_of
 from indexing.lifecycle.outcomes import Body, Deferred, Visit
 
@@ -40,10 +39,11 @@ class IndexPipeline:
             batch, stored = self._batch, self._stored
             self._batch, self._stored = [], asyncio.Event()
             try:
-                crawl.raise_any_error()
-                await asyncio.to_thread(commit, crawl, [v for v in batch if not isinstance(v.outcome, Deferred | Body)])
+                crawl.frontier.raise_any_error()
+                ended = [visit for visit in batch if not isinstance(visit.outcome, Deferred | Body)]
+                await asyncio.to_thread(crawl.committer.commit, ended)
             except Exception as error:
-                crawl.fail(error)
+                crawl.frontier.fail(error)
                 for visit in batch:
                     visit.outcome = Deferred()
             stored.set()

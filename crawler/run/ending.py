@@ -6,23 +6,25 @@ from datetime import UTC, datetime
 
 from crawler.run.context import Crawl
 from crawler.run.report import Result
+from indexing.access.catalog import read_catalog
 from indexing.content.html.template import SAMPLE_PAGES
 from indexing.diagnostics.why import last_word
 from indexing.jobs.extraction import extract_again, learn
 from indexing.jobs.ranking.job import rank
-from indexing.jobs.sites import sweep
+from indexing.jobs.sites.editing import sweep
 from indexing.lifecycle.settle import Settled, settle
 from indexing.records.host import Backoff
 from indexing.records.passes import KEPT_PASSES, History, Pass
 from indexing.records.site import Site, Source
 from indexing.urls import host_of
+from indexing.wording import failure_words
 
 
 async def finish(crawl: Crawl) -> None:
     store, report = crawl.store, crawl.report
     report.stage = "Learning templates"
     with store.leases().holding("job templates"):
-        for site in [site for site in store.sites() if site.id in crawl.due.sites]:
+        for site in [site for site in store.sites() if site.id in crawl.selection.due.sites]:
             is_fresh = site.id in crawl.learned and site.template.sampled >= SAMPLE_PAGES // 2
             if not is_fresh and (report.per_site[site.id, Result.INDEXED] or not site.template.sampled):
                 site = await learn(store, crawl.workers, site)
@@ -37,8 +39,9 @@ async def finish(crawl: Crawl) -> None:
 
 def settle_alone(crawl: Crawl) -> Settled:
     """Workers that share sites all reach the end together."""
+    due = crawl.selection.due
     with crawl.store.leases().holding("job settle"):
-        return settle(crawl.store, crawl.due.sites)
+        return settle(crawl.store, read_catalog(crawl.store), dict.fromkeys(due.sites, due.started))
 
 
 def _keep_history(crawl: Crawl) -> None:
@@ -53,7 +56,7 @@ def _keep_history(crawl: Crawl) -> None:
 
 def keep_backoffs(crawl: Crawl) -> None:
     backoffs = {backoff.host: backoff for backoff in crawl.hosts.backoffs_to_keep()}
-    visited = {host_of(prefix) for site in crawl.chosen_sites() for prefix in site.prefixes}
+    visited = {host_of(prefix) for site in crawl.selection.chosen() for prefix in site.prefixes}
 
     def keep(host: str, stored: Backoff | None) -> Backoff | None:
         still_asked = stored is not None and stored.asked and stored.until > time.time()
@@ -67,13 +70,13 @@ def _account(crawl: Crawl) -> None:
     store.pages.refresh()
     sizes = store.pages.per_site()
     report.searchable = sum(sizes.values())
-    for host, backoff in sorted(report.blocked.items()):
+    for host, backoff in sorted(crawl.frontier.blocked.items()):
         until = f" until {datetime.fromtimestamp(backoff.until, UTC):%Y-%m-%d %H:%M} UTC" if backoff.asked else ""
-        line = f"{host} was left alone{until}: {backoff.reason}. None of its pages were removed."
-        is_failure = crawl.sites.on_host(host) and crawl.is_named(host)
+        line = f"{host} was left alone{until}: {failure_words(backoff.cause)}. None of its pages were removed."
+        is_failure = crawl.selection.sites.on_host(host) and crawl.selection.is_named(host)
         (report.problems if is_failure else report.notes).append(line)
     for site in store.sites():
-        if site.id not in crawl.due.sites:
+        if site.id not in crawl.selection.due.sites:
             continue
         if site.held:
             report.notes.append(
@@ -94,11 +97,11 @@ def _account(crawl: Crawl) -> None:
 
 def _problem(crawl: Crawl, site: Site, size: int) -> str:
     report = crawl.report
-    if site.source is Source.DISCOVERED or crawl.budget.spent or host_of(site.url) in report.blocked:
+    if site.source is Source.DISCOVERED or crawl.budget.spent or host_of(site.url) in crawl.frontier.blocked:
         return ""
     if size == 0:
         start = site.options.sitemaps[0] if site.options.sitemaps else site.url
-        if crawl.due.listed_only:
+        if crawl.selection.due.listed_only:
             return f"Nothing was indexed from {start}: no sitemap there lists a page that could be indexed."
         keeper = crawl.store.urls.resolved([site.url]).get(site.url)
         if keeper and crawl.store.pages.facts([keeper.url]):  # under another site's name

@@ -43,7 +43,7 @@ async def _publish(crawl: Crawl) -> None:
     exchanging = None
     try:
         while True:
-            mine = Progress(crawl.name, _line(crawl), time.time(), crawl.due.sites)
+            mine = Progress(crawl.name, _line(crawl), time.time(), crawl.selection.due.sites)
             exchanging = asyncio.create_task(asyncio.to_thread(exchange, mine))
             with suppress(SilklineError):  # the crawl itself will say so
                 crawl.frontier.workers = await asyncio.shield(exchanging)

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from indexing.lifecycle.outcomes import Verdict
 from indexing.lifecycle.settle import Settled
-from indexing.records.host import Backoff
-from indexing.records.url_state import FoundBy, Status, UrlState
+from indexing.records.url_state import FOLDED, FoundBy, Status, UrlState
+from indexing.wording import last_outcome
 
 _RECENT = 100_000
 
@@ -32,7 +31,6 @@ class Report:
     unanswered: Counter[str] = field(default_factory=Counter)  # by site
     shells: Counter[str] = field(default_factory=Counter)  # by site
     removed: Counter[str] = field(default_factory=Counter)  # by reason
-    blocked: dict[str, Backoff] = field(default_factory=dict)  # hosts that had URLs due
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     searchable: int | None = None
@@ -41,8 +39,9 @@ class Report:
     def total(self, result: Result) -> int:
         return sum(count for (kind, _), count in list(self.counts.items()) if kind is result)
 
-    def record(self, state: UrlState, result: Result) -> None:
-        reason = state.failure or state.reason
+    def record(self, state: UrlState, written: bool = False) -> None:
+        """A page that was counted and then turns out to be a duplicate is counted only as that."""
+        result, reason = _result(state, written), last_outcome(state)
         if state.is_listing or state.status is Status.LISTING:
             # A sitemap is not a page, and one that was only guessed at is not missed.
             if result is not Result.FAILED and state.status is not Status.UNSUPPORTED:
@@ -53,20 +52,16 @@ class Report:
         self._uncount(state)
         if result in (Result.INDEXED, Result.UNCHANGED) and len(self._pages) < _RECENT:
             self._pages[hash(state.url)] = result
-        self.unanswered[state.site] += bool(state.failures)
+        self.unanswered[state.site] += bool(state.failures) or state.http_status == 403
         self._count(state.site, result, reason, state.url)
 
-    def refiled(self, state: UrlState) -> None:
-        """A page that was counted turns out to be another's duplicate."""
-        self.record(state, Result.DUPLICATE)
-
-    def skipped_unseen(self, url: str, verdict: Verdict) -> None:
-        self._count("", Result.SKIPPED, verdict.reason, url)
+    def skipped_unseen(self, state: UrlState) -> None:
+        self._count("", Result.SKIPPED, last_outcome(state), state.url)
 
     def settled(self, settled: Settled) -> None:
-        self.removed += settled.removed
+        self.removed.update(map(last_outcome, settled.lost))
         for state in settled.folded:
-            self.refiled(state)
+            self.record(state)
 
     def _uncount(self, state: UrlState) -> None:
         if earlier := self._pages.pop(hash(state.url), None):
@@ -93,3 +88,13 @@ class Report:
         yield from self.notes
         if self.searchable is not None:
             yield f"{self.searchable:,} {'page is' if self.searchable == 1 else 'pages are'} searchable."
+
+
+def _result(state: UrlState, written: bool) -> Result:
+    if state.failures or state.status is Status.GONE:
+        return Result.FAILED
+    if state.status in FOLDED:
+        return Result.DUPLICATE
+    if state.status in (Status.INDEXED, Status.LISTING):
+        return Result.INDEXED if written else Result.UNCHANGED
+    return Result.SKIPPED

@@ -23,15 +23,19 @@ from crawler.run import ending
 from crawler.run.context import Crawl
 from crawler.run.progress import show_progress
 from crawler.run.report import Result
-from indexing.jobs.sites import sync_sites
+from indexing.access.catalog import read_catalog
+from indexing.access.privacy import check_privacy
+from indexing.jobs.sites.adding import sync_sites
 from indexing.lifecycle.exclusions import apply_rules
 from indexing.lifecycle.outcomes import Deferred, Outcome, Visit
+from indexing.lifecycle.queue import requeue
+from indexing.records.reasons import Reason
 from indexing.records.site import Site
 from indexing.records.url_state import Due, UrlState
 from indexing.store.store import Store
 from indexing.urls import host_of
 
-SETTLING_ROUNDS = 3  # a duplicate that takes over can itself turn out to be gone
+SETTLING_ROUNDS = 8  # a duplicate that takes over, or a page that is checked, can itself turn out to be gone
 logger = logging.getLogger(__name__)
 
 
@@ -78,8 +82,11 @@ class FrontierSpider(scrapy.Spider):
         store: Store = load_object(self.settings["SILKLINE_OPEN_STORE"])()
         sync_sites(store)
         chosen = self.choose_sites(store)
-        sites = store.sites()
+        catalog = read_catalog(store)
+        sites = catalog.sites
         for site in sites.crawled():
+            if catalog.access(site).is_private:
+                check_privacy(store, site.url)
             apply_rules(store, sites, site)
         # Sites with the same folder, or one inside another's, own URLs that the named site links to.
         ids = {site.id for site in chosen}
@@ -87,20 +94,25 @@ class FrontierSpider(scrapy.Spider):
         ids |= {site.id for site in sites if site.discovered_by in ids}
         store.pages.refresh()
         # Whoever runs the command again after mending an empty site should not wait for its next turn.
-        forced = ids if self._force else ids - store.pages.per_site().keys() if self.by_hand else set()
-        due = Due(time.time(), tuple(ids), tuple(forced), self.by_hand, self.listed_only)
+        forced = ids if self._force else set()
+        if self.by_hand:
+            forced |= ids - store.pages.per_site().keys()
+        max_depth = self.settings.getint("DEPTH_LIMIT") or None
+        due = Due(time.time(), tuple(ids), tuple(forced), self.by_hand, self.listed_only, max_depth)
         crawl = Crawl(self.crawler, store, due, int(self._max_pages) if self._max_pages else None)
         crawl.report.notes += [f"{site.url} is paused; resume it in /admin." for site in chosen if site.paused]
-        crawl.discovery.seed(crawl.chosen_sites())
-        crawl.discovery.fill_budgets(crawl.chosen_sites())
+        crawl.discovery.seed(crawl.selection.chosen())
+        # Pages that have gone leave room for those that a site's budget kept out.
+        if roomy := [s.id for s in crawl.selection.chosen() if s.options.max_pages and crawl.budget.has_room(s)]:
+            requeue(store, Reason.OVER_BUDGET, roomy)
         return crawl
 
     def _begin(self, state: UrlState) -> scrapy.Request | Visit:
-        verdict = visits.reason_to_skip(self.crawl, state)
+        verdict = self.crawl.admission.reason_to_skip(state)
         self.crawl.budget.begin(state)
         if verdict:
             return self._arrived(Visit(state, verdict))
-        request = visits.request_to(self.crawl, state)
+        request = visits.request_to(self.crawl.selection.sites.get(state.site), state)
         request.callback, request.errback = self.parse, self._failed
         return request
 
@@ -109,10 +121,12 @@ class FrontierSpider(scrapy.Spider):
         assert request is not None
         try:
             if again := visits.same_page_again(response, request, hops):
-                return again
+                return again.replace(callback=self.parse, errback=self._failed)
             if request.meta.get("render"):
                 response = await self._renderer.render(response)
-            return self._arrived(visits.visit_of(self.crawl, response, request.meta["state"], hops))
+            sites = self.crawl.selection.sites
+            site = sites.get(request.meta["site"])
+            return self._arrived(visits.visit_of(response, request, site is not None and sites.signs_in(site), hops))
         except Exception as error:
             return self._ended_early(request, error)
 
@@ -124,7 +138,7 @@ class FrontierSpider(scrapy.Spider):
         if isinstance(error, Interrupted):
             outcome = error.outcome
         elif error:
-            self.crawl.fail(error)
+            self.crawl.frontier.fail(error)
         return self._arrived(Visit(request.meta["state"], outcome))
 
     def _arrived(self, visit: Visit) -> Visit:
@@ -136,7 +150,7 @@ class FrontierSpider(scrapy.Spider):
         if crawl := getattr(self, "crawl", None):
             try:
                 if not self._error:
-                    crawl.raise_any_error()
+                    crawl.frontier.raise_any_error()
                     await asyncio.to_thread(ending.keep_backoffs, crawl)
                     await asyncio.to_thread(crawl.frontier.release)
                     if reason != "shutdown":

@@ -6,7 +6,7 @@ from config.errors import SilklineError
 from config.site_url import site_url
 from config.sites import SiteOptions
 from crawler.spiders.base import FrontierSpider
-from indexing.jobs.sites import add_sites
+from indexing.jobs.sites.adding import add_sites
 from indexing.records.site import Site, site_id
 from indexing.store.store import Store
 from indexing.urls import origin, path_of
@@ -19,7 +19,7 @@ class SitemapSpider(FrontierSpider):
     def choose_sites(self, store: Store) -> list[Site]:
         if not self.urls:
             raise SilklineError("Name a site or a sitemap: scrapy crawl sitemap -a url=https://example.org/")
-        return add_sites(store, [_options(store, site_url(url)) for url in self.urls])
+        return add_sites(store, [_options(store, site_url(url)) for url in self.urls]).sites
 
 
 def _options(store: Store, url: str) -> SiteOptions:

@@ -4,11 +4,13 @@ import time
 from dataclasses import asdict, dataclass
 from itertools import islice
 
+from indexing.access.catalog import Catalog, read_catalog
 from indexing.records.passes import Pass
-from indexing.records.site import Site
+from indexing.records.site import Site, Source
 from indexing.records.url_state import Status, UrlState
 from indexing.store.index import Json, all_of, any_of, term
 from indexing.store.store import Store
+from indexing.wording import failure_words, readers
 
 SHOWN = 50
 
@@ -22,6 +24,7 @@ class SiteOverview:
     queued: int
     failing: int
     held: int
+    access: str
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,25 @@ class Overview:
 def overview(store: Store, refresh: bool = True) -> Overview:
     for index in (store.pages, store.urls, store.tables) if refresh else ():
         index.refresh()
-    now, pages = time.time(), store.pages.per_site()
+    now, pages, catalog = time.time(), store.pages.per_site(), read_catalog(store)
     queued = store.urls.tally("site", all_of(term("status", Status.QUEUED), term("failures", 0)))
     failing = store.urls.tally("site", {"range": {"failures": {"gt": 0}}})
     sites = [
-        SiteOverview(s.id, s.url, s.source, pages.get(s.id, 0), queued.get(s.id, 0), failing.get(s.id, 0), s.held)
-        for s in sorted(store.sites(), key=lambda site: site.url)
+        SiteOverview(
+            s.id,
+            s.url,
+            s.source,
+            pages.get(s.id, 0),
+            queued.get(s.id, 0),
+            failing.get(s.id, 0),
+            s.held,
+            _access(catalog, s),
+        )
+        for s in sorted(catalog.sites, key=lambda site: site.url)
     ]
     warnings = [f"{s.held:,} removals are held. To make them: silkline site confirm {s.url}" for s in sites if s.held]
     warnings += [
-        f"{backoff.host} is being left alone: {backoff.reason}"
+        f"{backoff.host} is being left alone: {failure_words(backoff.cause)}"
         for backoff in store.backoffs.all()
         if backoff.until > now
     ]
@@ -65,6 +77,10 @@ def overview(store: Store, refresh: bool = True) -> Overview:
         engine_url=store.client.address,
         index=store.settings.index,
     )
+
+
+def _access(catalog: Catalog, site: Site) -> str:
+    return "as each row says" if site.source is Source.IMPORT else readers(catalog.access(site))
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,21 @@ import time
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
-from indexing.records.site import Site, Sites
+from indexing.access.catalog import read_catalog
+from indexing.access.rules import AccessRules
+from indexing.records.access import INHERITED, Access
+from indexing.records.reasons import Reason
+from indexing.records.site import ROWS, Site, Sites, Source
 from indexing.records.url_state import FoundBy, Status, UrlState
 from indexing.robots import Robots
 from indexing.store.index import Json
 from indexing.store.store import Store
-from indexing.urls import digest, host_of, normalize, origin
+from indexing.urls import digest, host_of, origin, with_fragment
+from indexing.wording import failure_words, readers, reason_in_full
 
 _SHOWN_CHARACTERS = 600
-_UNLISTED = ("url", "reason", "indexed", "other_text")
-_LABELS = {"pagerank": "PageRank", "robots": "robots.txt"}
+_UNLISTED = ("url", "reason", "indexed", "other_text", "code")
+_LABELS = {"pagerank": "PageRank", "robots": "robots.txt", "access": "Who may see it"}
 _FOUND = {
     FoundBy.OPERATOR: "named by the operator",
     FoundBy.LINK: "linked from {}",
@@ -31,6 +36,8 @@ class Why:
     reason: str
     site: str | None = None
     status: str = "unknown"
+    code: str | None = None
+    access: str | None = None
     found: str | None = None
     depth: int | None = None
     robots: str | None = None
@@ -71,12 +78,20 @@ def _shown(value: object) -> str:
 
 
 def why(store: Store, address: str) -> Why:
-    url, sites = normalize(address) or address, store.sites()
-    state, site, stored = _state(store, sites, url), sites.owner(url), store.pages.read(url)
+    catalog = read_catalog(store)
+    sites, url = catalog.sites, with_fragment(address) or address
+    stored = store.pages.read(url)
+    if stored is None and "#" in url:  # only an imported row is known by its fragment
+        url = url.partition("#")[0]
+        stored = store.pages.read(url)
+    is_row = stored is not None and bool(stored[0].row)
+    state, site = (None, ROWS) if is_row else (_state(store, sites, url), sites.owner(url))
     store.links.refresh()
     answer = Why(url, stored is not None, "", site.url if site else None, linked_from=store.links.sources([url], 5))
     answer.robots = _robots(store, url)
     answer.reason = _reason(store, url, state, site) if stored is None else _searchable(state, site)
+    if stored or site:
+        answer.access = _access(catalog.rules, url, stored[0].access if stored else INHERITED)
     if state:
         _add_state(answer, state)
     if stored:
@@ -88,7 +103,7 @@ def why(store: Store, address: str) -> Why:
         answer.language, answer.published = page.language or None, _time(page.published)
         answer.pagerank, answer.demotion = signals.pagerank, page.demotion or None
         answer.link_text = list(dict.fromkeys(signals.anchors))[:20]
-        if signals.has_copies:
+        if signals.has_near_duplicates:
             answer.near_duplicates = [other for other in store.pages.in_cluster(signals.cluster) if other != url]
     return answer
 
@@ -110,10 +125,25 @@ def _state(store: Store, sites: Sites, url: str) -> UrlState | None:
     return next(iter(store.urls.by_id(ids).values()), None)
 
 
+def _access(rules: AccessRules, url: str, own: Access) -> str:
+    rule = rules.deciding(url)
+    while rule and rule.access == INHERITED and (parent := rules.parent(rule)):
+        rule = parent
+    who = readers(rules.of_url(url, own))
+    if own != INHERITED:
+        return f"{who}, as its row says"
+    if rule and rule.access != INHERITED:
+        return f"{who}, by the rule on {rule.scope}"
+    return f"{who}, as for {rule.found_on}, which led to its host" if rule and rule.found_on else who
+
+
 def _add_state(answer: Why, state: UrlState) -> None:
     answer.status, answer.depth = state.status.value, state.depth
     answer.found = _FOUND[state.found_by].format(state.found_on)
-    answer.last_answer = state.failure or (f"HTTP {state.http_status}" if state.http_status else None)
+    answer.code = (state.failure or state).reason.value or None
+    answer.last_answer = f"HTTP {state.http_status}" if state.http_status else None
+    if state.failure:
+        answer.last_answer = failure_words(state.failure)
     answer.last_visit = _time(state.visited_at or None)
     answer.next_due = "now" if state.due_at == 0 else _time(state.due_at)
     answer.redirects_to = state.alias_of if state.status is Status.REDIRECT else None
@@ -127,24 +157,26 @@ def _searchable(state: UrlState | None, site: Site | None) -> str:
             return f"{verdict} Its removal is held until `silkline site confirm {site.url}`."
         return f"{verdict} It goes at the end of a crawl, once there is evidence that it has gone."
     if state and state.failure:
-        return f"It is searchable as it was last seen. Its last visit failed ({state.failure}), which removes nothing."
+        return f"It is searchable as it was last seen. Its last visit failed ({failure_words(state.failure)}), which removes nothing."
     return "It is indexed and searchable."
 
 
 def _reason(store: Store, url: str, state: UrlState | None, site: Site | None) -> str:
     if state and state.failure:
-        return f"It could not be fetched: {state.failure}. It will be tried again."
+        return f"It could not be fetched: {failure_words(state.failure)}. It will be tried again."
     if state and state.status is not Status.QUEUED:
-        line = _robots(store, url) if "robots.txt" in state.reason else None
+        line = _robots(store, url) if state.reason is Reason.ROBOTS else None
         return f"robots.txt keeps it out: {line}." if line else _verdict(state)
     if state is None and site is None:
         return f"{url} is outside the scope of every site. `silkline crawl {url}` adds it."
     if state is None and site and (rule := site.exclusion(url)):
         return f"It is excluded by the site's rule {rule}."
+    if state is None and site and site.source is Source.IMPORT:
+        return "No imported row has this address."
     if (line := _robots(store, url)) and line.startswith("disallowed"):
         return f"robots.txt keeps it out: {line}."
     if (backoff := store.backoffs.get(host_of(url))) and backoff.until > time.time():
-        return f"Its host is being left alone until {_time(backoff.until)}: {backoff.reason}."
+        return f"Its host is being left alone until {_time(backoff.until)}: {failure_words(backoff.cause)}."
     if state:
         return "It is queued and has not been visited yet: a crawl is under way, was stopped, or met its page limit."
     return "It has not been found: no followed link, sitemap or feed leads to it."
@@ -162,9 +194,11 @@ def _verdict(state: UrlState) -> str:
             return "It is a sitemap, a feed or robots.txt: read for its URLs, and not a page itself."
         case Status.INDEXED:
             return "Its page is missing from the index, and the next visit puts it back."
-    detail = f" ({state.detail})" if state.detail else ""
     opening = {Status.GONE: "The site answered", Status.REFUSED: "It is kept out"}.get(state.status, "It was skipped")
-    return f"{opening}: {state.reason}{detail}."
+    verdict = f"{opening}: {reason_in_full(state.reason, state.detail)}."
+    if state.reason is Reason.ACTION:
+        return f"{verdict} If it only shows a page, add its path to the site's allow_actions."
+    return verdict
 
 
 def _robots(store: Store, url: str) -> str | None:

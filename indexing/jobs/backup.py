@@ -1,5 +1,6 @@
 """Backups: one zip file of JSON Lines, which names no index, prefix or engine."""
 
+from indexing.records.site import Source
 import io
 import os
 import tempfile
@@ -13,18 +14,18 @@ from pathlib import Path
 import orjson
 
 from config.errors import SilklineError
-from indexing.jobs.sites import check_privacy
-from indexing.records.site import Site
-from indexing.store import generations, schema
-from indexing.store.index import Index, Json, Write, all_of, terms
+from indexing.jobs.migration.job import upgraded
+from indexing.jobs.ranking.job import rank
+from indexing.jobs.restoring import guarded
+from indexing.jobs.sites.adding import sync_sites
+from indexing.store import generations
+from indexing.store.index import Json
 from indexing.store.schema import FORMAT, Kind
-from indexing.store.store import REBUILD, SNAPSHOT_SECONDS, Store
-from indexing.store.tables import Table
+from indexing.store.store import REBUILD, Store
 
 MANIFEST = "silkline-backup.json"
 # The reverse of a crawl's order of writing, so that a backup made during one marks nothing done that it lacks.
 ORDER = (Kind.URLS, Kind.PAGES, Kind.LINKS, Kind.COPIES, Kind.CLAIMS, Kind.USAGE, Kind.TABLES)
-_LASTING = all_of(but=[terms("kind", ["lease", "progress", "sign-in"])])
 
 
 def backup(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:
@@ -33,17 +34,15 @@ def backup(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:
     if path.exists() and not overwrite:
         raise SilklineError(f"{path} exists. Choose another name, or pass --overwrite.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    present, counts = schema.existing(store.client, store.settings.index), {}
+    records, counts = generations.stored(store), {}
     # The temporary file is readable by its owner alone, as befits private pages and password hashes.
     handle, unfinished = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with store.leases().holding(REBUILD), os.fdopen(handle, "wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for kind in ORDER:
-                    counts[kind.value] = _write(
-                        archive, kind, Index(store.client, schema.alias(store.settings.index, kind))
-                    )
-                manifest = {"format": min(version for _, version in present.values()), "counts": counts}
+                    counts[kind.value] = _write(archive, kind, records(kind))
+                manifest = {"format": store.format, "counts": counts}
                 archive.writestr(MANIFEST, orjson.dumps(manifest))
             file.flush()
             os.fsync(file.fileno())
@@ -53,11 +52,11 @@ def backup(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:
     return counts
 
 
-def _write(archive: zipfile.ZipFile, kind: Kind, index: Index) -> int:
+def _write(archive: zipfile.ZipFile, kind: Kind, records: Iterator[tuple[str, Json]]) -> int:
     count = 0
     with archive.open(f"{kind}.jsonl", "w", force_zip64=True) as member:
-        for hit in index.scan(_LASTING, 200 if kind in (Kind.PAGES, Kind.COPIES) else 2000):
-            member.write(orjson.dumps([hit["_id"], hit["_source"]], option=orjson.OPT_APPEND_NEWLINE))
+        for record in records:
+            member.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
             count += 1
     return count
 
@@ -67,16 +66,18 @@ def restore(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]
     if path.is_dir() and (backups := sorted(path.glob("silkline-*.zip"))):
         path = backups[-1]
     with _opened(path) as archive:
-        counts = _verified(archive, path)
+        version, counts = _verified(archive, path)
         if _holds_data(store) and not overwrite:
             raise SilklineError(
                 f"The prefix {store.settings.index} already holds data. Choose another, or pass --overwrite."
             )
         with store.leases().holding(REBUILD):
-            store.tables.refresh()
-            if any(lease.name != REBUILD and lease.is_live(time.time()) for lease in store.lease_records.all()):
+            if store.is_busy(but=REBUILD):
                 raise SilklineError("A crawl is under way. Stop it before restoring.")
-            _load(store, archive)
+            records = upgraded(lambda kind: _records(archive, kind), version)
+            generations.replace_all(store, guarded(store, records))
+    sync_sites(store)
+    rank(store, only_if_requested=True)
     return counts
 
 
@@ -89,14 +90,15 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise SilklineError(f"{path} is damaged, or is not a Silkline backup. Nothing was changed.") from None
 
 
-def _verified(archive: zipfile.ZipFile, path: Path) -> dict[str, int]:
+def _verified(archive: zipfile.ZipFile, path: Path) -> tuple[int, dict[str, int]]:
+    """Its format, and how many records it has of each kind."""
     manifest = orjson.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
         raise SilklineError(f"{path} has format {manifest['format']}, from a newer Silkline than this one: upgrade")
     counts = {kind.value: sum(1 for _ in _records(archive, kind)) for kind in ORDER}  # which checks each CRC
-    if counts != manifest["counts"]:
+    if counts != manifest["counts"] or manifest["format"] < 1:
         raise ValueError
-    return counts
+    return manifest["format"], counts
 
 
 def _records(archive: zipfile.ZipFile, kind: Kind) -> Iterator[tuple[str, Json]]:
@@ -108,23 +110,7 @@ def _records(archive: zipfile.ZipFile, kind: Kind) -> Iterator[tuple[str, Json]]
 
 def _holds_data(store: Store) -> bool:
     store.pages.refresh()
-    kept = (store.site_records, store.users, store.pins, store.synonyms, store.categories)
-    return bool(store.pages.count()) or any(table.all() for table in kept)
-
-
-def _load(store: Store, archive: zipfile.ZipFile) -> None:
-    names = {kind: generations.begin(store, kind) for kind in ORDER}
-    obsolete = list(names.values())
-    try:
-        for kind in reversed(ORDER):
-            index = Index(store.client, names[kind], is_alias=False)
-            index.write(Write("index", index.name, key, source) for key, source in _records(archive, kind))
-            if kind is Kind.TABLES:  # before any private text is written
-                index.refresh()
-                for site in Table(index, "site", Site).all():
-                    check_privacy(store, site)
-        obsolete = generations.swap(store, names)
-        time.sleep(SNAPSHOT_SECONDS)
-    finally:
-        for name in obsolete:
-            generations.discard(store, name)
+    kept = (store.users, store.pins, store.synonyms, store.categories)
+    # The file's sites are stored by every command, this one included.
+    has_sites = any(site.source is not Source.FILE for site in store.sites())
+    return has_sites or bool(store.pages.count()) or any(table.all() for table in kept)

@@ -1,15 +1,17 @@
 """Extraction in worker processes, of fresh bodies and of stored copies."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from indexing.content.extract import Extraction, extract, sample
+from indexing.content.extract import extract, sample
 from indexing.content.html.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
+from indexing.lifecycle.outcomes import Extracted
 from indexing.lifecycle.pages import save_pages
-from indexing.records.page import Capture, Copy
+from indexing.records.page import Capture, Copy, PageFacts
+from indexing.records.reasons import Failure, Reason
 from indexing.records.recipe import Recipe, Template
 from indexing.records.site import Site
 from indexing.store.store import Store
@@ -19,7 +21,7 @@ from indexing.workers import WorkerFailed, Workers
 BATCH = 100
 
 
-def recipe_for(site: Site, provisional: bool = False) -> Recipe:
+def recipe_for(site: Site, provisional: bool = False, signs_in: bool = False) -> Recipe:
     """While a template is being learned, pages take the fast path, since they will be extracted again."""
     template: Template | None = site.template
     if site.template.sampled < MIN_SAMPLE_PAGES:
@@ -27,14 +29,18 @@ def recipe_for(site: Site, provisional: bool = False) -> Recipe:
     selectors = (site.options.content_selector, site.options.ignore_selector)
     home = path_of(site.prefixes[0])
     learned = (*sorted(template.blocks), *template.title_affixes) if template else ("none",)
-    return Recipe(template, *selectors, home, digest(home, *selectors, *learned)[:16], site.signs_in)
+    return Recipe(template, *selectors, home, digest(home, *selectors, *learned)[:16], signs_in)
 
 
-async def extract_safely(workers: Workers, copy: Copy, recipe: Recipe) -> Extraction | None:
+async def extract_safely(workers: Workers, copy: Copy, recipe: Recipe) -> Extracted | None:
+    """None for a kind of file that has no text."""
+    failure = None
     try:
-        return await workers.run(extract, copy, recipe)
-    except WorkerFailed as failure:
-        return await workers.run(extract, copy, recipe, str(failure))
+        extraction = await workers.run(extract, copy, recipe)
+    except WorkerFailed as error:
+        failure = Failure(Reason.PARSER, str(error))
+        extraction = await workers.run(extract, copy, recipe, str(error))
+    return Extracted(copy, extraction, failure) if extraction else None
 
 
 async def learn(store: Store, workers: Workers, site: Site, copies: Sequence[Copy] = ()) -> Site:
@@ -56,10 +62,21 @@ async def learn(store: Store, workers: Workers, site: Site, copies: Sequence[Cop
     return replace(site, template=new)
 
 
-async def extract_copies(store: Store, workers: Workers, urls: Iterable[str], recipe: Recipe) -> list[Capture]:
-    copies = await asyncio.to_thread(lambda: list(store.copies.read(urls)))
-    extractions = await asyncio.gather(*(extract_safely(workers, copy, recipe) for copy in copies))
-    return [Capture(e.page, e.links, copy) for e, copy in zip(extractions, copies, strict=True) if e]
+async def extract_copies(
+    store: Store, workers: Workers, pages: Mapping[str, PageFacts], recipe: Recipe
+) -> list[Capture]:
+    """The stored pages made again, each for the holder that it has. Those whose parser fails are left out."""
+
+    async def again(copy: Copy) -> Capture | None:
+        with suppress(WorkerFailed):
+            if extraction := await workers.run(extract, copy, recipe):
+                page = replace(extraction.page, row=pages[copy.url].row, access=pages[copy.url].access)
+                return Capture(page, extraction.links, copy)
+        return None
+
+    copies = await asyncio.to_thread(lambda: list(store.copies.read(pages)))
+    own = (replace(copy, site=pages[copy.url].site) for copy in copies)
+    return list(filter(None, await asyncio.gather(*map(again, own))))
 
 
 async def extract_again(store: Store, workers: Workers, site: Site) -> None:

@@ -1,8 +1,8 @@
 """What the scheduler asks between passes."""
 
 from indexing.access.accounts import THROTTLE_SECONDS
-from indexing.jobs.ranking.job import ranking_requested
-from indexing.jobs.sites import sync_sites
+from indexing.jobs.sites.adding import sync_sites
+from indexing.lifecycle.changes import ranking_requested
 from indexing.records.url_state import Due
 from indexing.store.store import Store
 
@@ -10,7 +10,8 @@ DAY = 86400.0
 
 
 def work_is_due(store: Store, now: float) -> bool:
-    sites = sync_sites(store)
+    sync_sites(store)
+    sites = store.sites()
     if any(site.applied_rules != sites.rules(site) for site in sites.crawled()):
         return True
     store.tables.refresh()

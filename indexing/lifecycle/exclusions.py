@@ -3,21 +3,40 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from indexing.jobs.ranking.job import request_ranking
+from indexing.content.html.actions import action_in_url
+from indexing.lifecycle import transitions
+from indexing.lifecycle.outcomes import Verdict
+from indexing.lifecycle.pages import remove_pages
+from indexing.records.reasons import Reason
 from indexing.records.site import Site, Sites
 from indexing.records.url_state import Status, UrlState
 from indexing.store.index import all_of, term
 from indexing.store.store import Store
 from indexing.urls import host_of
 
-EXCLUDED = "excluded by a rule"
-OUTSIDE = "outside the site"
+
+def objection_to(sites: Sites, state: UrlState) -> Verdict | None:
+    """The rule of its site that keeps a URL out. The start page is always visited, for its links."""
+    site = sites.get(state.site)
+    if site is None or not (state.is_listing or sites.owner(state.url)):
+        return Verdict(Status.SKIPPED, Reason.OUTSIDE, site.url if site else "")
+    if state.is_listing or (state.depth == 0 and not state.listed):
+        return None
+    if site.options.depth is not None and state.depth > site.options.depth:
+        return Verdict(Status.SKIPPED, Reason.EXCLUDED, f"depth = {site.options.depth}")
+    if rule := site.exclusion(state.url):
+        return Verdict(Status.SKIPPED, Reason.EXCLUDED, rule)
+    if sites.signs_in(site) and not site.allows_action(state.url):
+        # A sitemap vouches for a page against what one link says, but not against its URL.
+        sign = action_in_url(state.url) or ("" if state.listed else state.action)
+        return Verdict(Status.SKIPPED, Reason.ACTION, sign) if sign else None
+    return None
 
 
-def would_drop(store: Store, site: Site) -> list[str]:
-    """The indexed pages that the site's rules, as given, keep out."""
-    indexed = store.urls.where(all_of(term("site", site.id), term("status", Status.INDEXED)))
-    return sorted(state.url for state in indexed if breach(site, state))
+def would_drop(store: Store, sites: Sites, site: Site) -> list[str]:
+    """The pages that `apply_rules` would remove, were the site as given."""
+    dropped = _dropped(list(_rejudged(store, Sites((*sites, site)), site)))
+    return sorted(url for url, page in store.pages.facts(dropped).items() if not page.row)
 
 
 def apply_rules(store: Store, sites: Sites, site: Site) -> None:
@@ -25,39 +44,34 @@ def apply_rules(store: Store, sites: Sites, site: Site) -> None:
     rules = sites.rules(site)
     if site.applied_rules == rules:
         return
-    if site.applied_rules or _shares_host(sites, site):
-        changes = list(_rejudged(store, sites, site))
-        dropped = [after.url for _, after in changes if after.status is Status.SKIPPED]
-        request_ranking(store)
-        store.remove_pages(dropped)
-        store.urls.write((store.urls.changing(before, after) for before, after in changes), refresh=True)
+    if site.applied_rules or any(other.id != site.id for other in sites.on_host(host_of(site.url))):
+        rejudge(store, sites, site)
     store.site_records.change(site.id, lambda latest: latest and replace(latest, applied_rules=rules))
 
 
-def breach(site: Site, state: UrlState) -> str:
-    """The rule of the site that a URL breaks. The start page is always visited, for its links."""
-    depth = site.options.depth
-    if state.is_listing or (state.depth == 0 and not state.listed):
-        return ""
-    if depth is not None and state.depth > depth:
-        return f"depth = {depth}"
-    return site.exclusion(state.url)
+def rejudge(store: Store, sites: Sites, site: Site) -> None:
+    changes = list(_rejudged(store, sites, site))
+    remove_pages(store, _dropped(changes))
+    store.urls.write((store.urls.changing(before, after) for before, after in changes), refresh=True)
+    if site.held:
+        leaving = store.urls.count(all_of(term("site", site.id), term("leaving", True)))
+        store.site_records.change(site.id, lambda latest: latest and replace(latest, held=min(latest.held, leaving)))
 
 
-def _shares_host(sites: Sites, site: Site) -> bool:
-    return any(other is not site for other in sites.on_host(host_of(site.url)))
+def _dropped(changes: list[tuple[UrlState, UrlState]]) -> list[str]:
+    return [after.url for _, after in changes if after.status is Status.SKIPPED and not after.is_listing]
 
 
 def _rejudged(store: Store, sites: Sites, site: Site) -> Iterator[tuple[UrlState, UrlState]]:
     for host in {host_of(prefix) for prefix in site.prefixes}:
-        for state in store.urls.on_host(host):
-            owner = sites.get(state.site) if state.is_listing else sites.owner(state.url)
-            if site.id not in (state.site, owner and owner.id):
+        for before in store.urls.on_host(host):
+            owner = sites.get(before.site) if before.is_listing else sites.owner(before.url)
+            if site.id not in (before.site, owner and owner.id):
                 continue
-            if rule := breach(owner, state) if owner else site.url:
-                reason = EXCLUDED if owner else OUTSIDE
-                after = replace(state, status=Status.SKIPPED, reason=reason, detail=rule, due_at=None)
-                yield state, replace(after, leaving=False, alias_of=None)
-            elif owner:
-                status = Status.QUEUED if state.status is Status.SKIPPED else state.status
-                yield state, replace(state.due_now(), site=owner.id, status=status)
+            state = replace(before, site=owner.id) if owner else before
+            if objection := objection_to(sites, state):
+                yield before, transitions.skipped(state, objection.reason, objection.detail)
+            elif state.status is Status.SKIPPED:
+                yield before, transitions.queued(state)
+            else:
+                yield before, transitions.due_now(state)

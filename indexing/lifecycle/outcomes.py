@@ -1,10 +1,12 @@
 """What can come of a visit to a URL."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from indexing.content.extract import Extraction
 from indexing.content.listings import Entry
 from indexing.records.page import Copy
+from indexing.records.reasons import Failure, Reason
 from indexing.records.url_state import Status, UrlState
 
 
@@ -13,21 +15,14 @@ class Verdict:
     """Evidence that the URL is not a page of its own."""
 
     status: Status
-    reason: str
+    reason: Reason
     detail: str = ""
     target: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
-    """No evidence either way."""
-
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
 class Deferred:
-    """Not tried, since its host is being left alone."""
+    """Not tried, so it is still due."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +40,7 @@ class Body:
 class Extracted:
     copy: Copy
     extraction: Extraction
+    failure: Failure | None = None  # its parser gave up, so the page holds only the file's name
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +54,14 @@ Outcome = Verdict | Failure | Deferred | NotModified | Body | Extracted | Listed
 
 @dataclass(slots=True)
 class Visit:
-    """The item that goes through the pipelines."""
+    """One look at a URL, by whatever source."""
 
     state: UrlState
     outcome: Outcome = field(repr=False)
     http_status: int | None = None
     etag: str = ""
     last_modified: str = ""
+    robots_header: str = ""
     follow: tuple[str, ...] = field(default=(), repr=False)
+    actions: Mapping[str, str] = field(default_factory=dict, repr=False)  # among those to follow
     size: int = 0

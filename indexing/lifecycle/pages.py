@@ -1,79 +1,82 @@
-"""Storing extracted pages: exact duplicates are dropped, and unchanged pages are not rewritten."""
+"""Storing and removing pages. A page is held by a crawl or by one imported row, and only its holder touches it."""
 
+from indexing.records.access import Access, DeletedRow
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from indexing.jobs.ranking.job import request_ranking
-from indexing.records.page import Capture, PageFacts
-from indexing.records.url_state import Status, UrlState
-from indexing.store.claims import Claim
+from indexing.lifecycle.changes import request_ranking
+from indexing.records.page import Capture, Page, PageFacts
+from indexing.records.reasons import Failure, Reason
+from indexing.records.site import ROWS
+from indexing.store.index import Write, term
 from indexing.store.store import Store
+from indexing.urls import digest
 
 
 @dataclass(frozen=True)
-class Duplicates:
-    keeper_of: dict[str, str] = field(default_factory=dict)  # a URL in hand -> the URL that holds its content
-    displaced: list[tuple[UrlState, UrlState]] = field(default_factory=list)  # as they were, and are now
+class Saved:
+    written: set[str] = field(default_factory=set)  # the URLs whose pages were new or different
+    refused: dict[str, Failure] = field(default_factory=dict)
 
 
-def find_duplicates(
-    store: Store, captures: Sequence[Capture], deferring: Collection[str] = (), leaving: Collection[str] = ()
-) -> Duplicates:
-    """Of the URLs with the same content on one site, the plainest keeps it, in whatever order they came.
-
-    `leaving` names pages that have just turned out to be gone, which their stored states do not say yet.
-    """
-    claims = [Claim(c.page.site, c.page.content_hash, c.page.url, c.page.url in deferring) for c in captures]
-    in_hand = {claim.url for claim in claims}
-    best: dict[str, Claim] = {}
-    for claim in claims:
-        if claim.id not in best or claim.beats(best[claim.id]):
-            best[claim.id] = claim
-    earlier = store.claims.stake(best)
-    # A claim outlives its page, and a kill can leave one whose page was never written.
-    holders = store.pages.facts(claim.url for claim in earlier.values() if claim.url not in in_hand)
-    states = store.urls.by_url(holders)
-    going = {*leaving, *(url for url, state in states.items() if state.leaving)}
-    found, taken_over = Duplicates(), []
-    for key, claim in earlier.items():
-        page = None if claim.url in going else holders.get(claim.url)
-        stands = page is not None and (page.site, page.content_hash) == (claim.site, claim.content_hash)
-        if stands and claim.beats(best[key]):
-            best[key] = claim
-        elif claim != best[key]:
-            taken_over.append(best[key])
-            if stands and (state := states.get(claim.url)):
-                found.displaced.append((state, state.folded_into(best[key].url, Status.DUPLICATE)))
-    # The claims go last: after a kill, the old ones are all that leads to the displaced pages.
-    store.urls.write(store.urls.changing(old, new) for old, new in found.displaced)
-    store.claims.replace(taken_over)
-    found.keeper_of.update({c.url: best[c.id].url for c in claims if best[c.id].url != c.url})
-    return found
+def may_replace(stored: PageFacts | None, row: str) -> bool:
+    """Whether this row, or with none a crawl, may take the URL. A row with no id yields to one that has one."""
+    return stored is None or stored.row == row or bool(row and stored.row == stored.url)
 
 
 def save_pages(
     store: Store, captures: Sequence[Capture], stored: Mapping[str, PageFacts], only_existing: bool = False
-) -> set[str]:
-    """Return the URLs whose pages were new or different.
-
-    A job passes `only_existing`: it then yields to a crawl that has rewritten or removed the page meanwhile.
-    """
-    changed = {c.page.url: c for c in captures if _version(stored.get(c.page.url)) != c.page.version}
-    if not changed:
-        return set()
-    request_ranking(store)
-    # The page goes last: its version is what says that the copy and the links need no writing.
-    copies = () if only_existing else (store.copies.saving(c.copy) for c in changed.values())
-    store.links.write(chain(copies, (store.links.saving(c.links) for c in changed.values())))
-    pending = list(changed)
+) -> Saved:
+    """A job passes `only_existing`: it then yields to a crawl that has rewritten or removed the page meanwhile."""
+    saved = Saved()
+    pending = [capture for capture in captures if _differs(capture.page, stored.get(capture.page.url))]
+    if pending:
+        request_ranking(store)
     while pending:
-        writes = {url: store.pages.saving(changed[url].page, stored.get(url)) for url in pending}
-        lost = {write.id for write in store.pages.write(writes.values())}
-        pending = [url for url, write in writes.items() if write.id in lost and not only_existing]
-        stored = store.pages.facts(pending)
-    return set(changed)
+        taken = {c.page.url for c in pending if not may_replace(stored.get(c.page.url), c.page.row)}
+        saved.refused.update(dict.fromkeys(taken, Failure(Reason.HELD_BY_ANOTHER)))
+        pending = [capture for capture in pending if capture.page.url not in taken]
+        # The page goes last: its version is what says that the copy and the links need no writing.
+        copies = () if only_existing else (store.copies.saving(capture.copy) for capture in pending)
+        store.links.write(chain(copies, (store.links.saving(capture.links) for capture in pending)))
+        writes = (store.pages.saving(capture.page, stored.get(capture.page.url)) for capture in pending)
+        lost = {write.id for write in store.pages.write(writes)}
+        saved.written.update(capture.page.url for capture in pending if digest(capture.page.url) not in lost)
+        pending = [] if only_existing else [capture for capture in pending if digest(capture.page.url) in lost]
+        stored = store.pages.facts(capture.page.url for capture in pending)
+    return saved
 
 
-def _version(facts: PageFacts | None) -> str:
-    return facts.version if facts else ""
+def remove_pages(store: Store, urls: Collection[str], rows: bool = False) -> None:
+    """Remove the crawled pages among these URLs, or else the imported rows."""
+    while urls:
+        stored = store.pages.facts(urls)
+        going = {url: page for url, page in stored.items() if bool(page.row) == rows}
+        if going:
+            request_ranking(store)
+        _remember_private(store, {url: page.access for url, page in going.items()})
+        # The page goes last: while it is there, a repeat of the removal finds it.
+        for index in (store.links, store.copies):
+            unheld = (url for url in urls if url in going or url not in stored)
+            index.write((Write("delete", index.name, digest(url)) for url in unheld), refresh=True)
+        deletions = (Write("delete", store.pages.name, digest(url), revision=p.revision) for url, p in going.items())
+        lost = {write.id for write in store.pages.write(deletions, refresh=True)}
+        urls = [url for url in going if digest(url) in lost]
+
+
+def purge_site(store: Store, site: str) -> None:
+    """Delete all that is stored for a site that is no more."""
+    request_ranking(store)
+    if site == ROWS.id:
+        _remember_private(store, store.pages.restricted_rows())
+    for index in (store.pages, store.links, store.copies, store.claims, store.urls):
+        index.delete_where(term("site", site))
+
+
+def _remember_private(store: Store, going: Mapping[str, Access]) -> None:
+    store.deleted_rows.put_many({url: DeletedRow(url, access) for url, access in going.items() if access.is_private})
+
+
+def _differs(page: Page, stored: PageFacts | None) -> bool:
+    return stored is None or (stored.version, stored.row, stored.access) != (page.version, page.row, page.access)

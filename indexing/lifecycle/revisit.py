@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from indexing.records.reasons import Failure
 from indexing.records.url_state import UrlState
 
 MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
@@ -20,12 +21,12 @@ def after_visit(state: UrlState, changed: bool, now: float) -> UrlState:
             checks=state.checks * _FADING + 1,
             changes=state.changes * _FADING + changed,
         )
-    return replace(state, visited_at=now, due_at=now + interval(state), failure="", failures=0)
+    return replace(state, visited_at=now, due_at=now + interval(state), failure=None, failures=0)
 
 
-def after_failure(state: UrlState, reason: str, now: float) -> UrlState:
+def after_failure(state: UrlState, failure: Failure, now: float) -> UrlState:
     pause = min(5 * MINUTE * 2 ** min(state.failures, 10), DAY)
-    return replace(state, visited_at=now, due_at=now + pause, failure=reason, failures=state.failures + 1)
+    return replace(state, visited_at=now, due_at=now + pause, failure=failure, failures=state.failures + 1)
 
 
 def interval(state: UrlState) -> float:

@@ -1,84 +1,136 @@
-"""The end of a pass: fold canonicals, let duplicates take over, and remove what has really gone."""
+"""Settling a site after its visits: fold canonicals, remove what has really gone, and let duplicates take over."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from indexing.jobs.ranking.job import request_ranking
+from indexing.access.catalog import Catalog
+from indexing.lifecycle import transitions
+from indexing.lifecycle.evidence import Losses, Ruling, is_detour
+from indexing.lifecycle.pages import remove_pages
+from indexing.lifecycle.queue import fetch_again
 from indexing.records.page import PageFacts
-from indexing.records.url_state import Status, UrlState
+from indexing.records.url_state import FOLDED, Status, UrlState
+from indexing.store.index import all_of, term
 from indexing.store.store import Store
-
-HOLD_ABOVE_PAGES = 10
-HOLD_ABOVE_SHARE = 0.2
-TEMPORARY_REDIRECTS = (302, 303, 307)
 
 
 @dataclass
 class Settled:
-    removed: Counter[str] = field(default_factory=Counter)  # by reason
-    held: dict[str, int] = field(default_factory=dict)  # by site
+    lost: list[UrlState] = field(default_factory=list)  # removed, and not just moved
+    held: Counter[str] = field(default_factory=Counter)  # by site
     folded: list[UrlState] = field(default_factory=list)
-    requeued: int = 0
+    requeued: set[str] = field(default_factory=set)  # the sites that have more to fetch, and then to settle
 
 
-def settle(store: Store, sites: Iterable[str], confirmed: bool = False) -> Settled:
-    sites, settled = list(sites), Settled()
-    _fold_canonicals(store, list(store.urls.unsettled(sites)), settled)
-    states = list(store.urls.unsettled(sites))
-    _remove(store, [state for state in states if state.leaving], confirmed, settled)
-    store.site_records.change_many(sites, lambda key, site: site and replace(site, held=settled.held.get(key, 0)))
-    _wake_orphans(store, [s for s in states if s.status in (Status.DUPLICATE, Status.CANONICAL)], settled)
-    return settled
+def settle(store: Store, catalog: Catalog, since: Mapping[str, float], confirmed: bool = False) -> Settled:
+    """`since` gives each site to settle, and when the visits began that speak for its present state."""
+    settling = _Settling(store, catalog, since, confirmed)
+    states = list(store.urls.unsettled(since))
+    if settling.fold_canonicals([state for state in states if state.status is Status.INDEXED and state.canonical]):
+        states = list(store.urls.unsettled(since))
+    settling.remove([state for state in states if state.leaving])
+    settling.requeue_orphans([state for state in states if state.status in FOLDED])
+    held = settling.result.held
+    store.site_records.change_many(since, lambda key, site: site and replace(site, held=held[key]))
+    return settling.result
 
 
-def _fold_canonicals(store: Store, states: list[UrlState], settled: Settled) -> None:
-    """A canonical counts only once its target is indexed, so a wrong one loses no page."""
-    naming = [state for state in states if state.status is Status.INDEXED and state.canonical]
-    ends = store.urls.resolved(state.canonical or "" for state in naming)
-    folded: dict[str, UrlState] = {}
-    for state in naming:
-        end = ends.get(state.canonical or "")
-        if end and end.status is Status.INDEXED and end.url != state.url and end.url not in folded:
-            folded[state.url] = state.folded_into(end.url)
-    store.urls.write(store.urls.changing(state, folded[state.url]) for state in naming if state.url in folded)
-    settled.folded = list(folded.values())
+def keep_held(store: Store, site: str) -> int:
+    held = list(store.urls.where(all_of(term("site", site), term("leaving", True))))
+    store.urls.write(store.urls.changing(state, transitions.kept(state)) for state in held)
+    store.site_records.change(site, lambda latest: latest and replace(latest, held=0))
+    return len(held)
 
 
-def _remove(store: Store, leaving: list[UrlState], confirmed: bool, settled: Settled) -> None:
-    if not leaving:
-        return
-    ends = store.urls.resolved(state.alias_of for state in leaving if state.alias_of)
-    heirs = {s.url: end.url for s in leaving if (end := ends.get(s.alias_of or "")) and end.status is Status.INDEXED}
-    pages = store.pages.facts({*heirs.values(), *(state.url for state in leaving)})
-    # A page that has moved stays until its new URL has been fetched.
-    leaving = [s for s in leaving if _end_status(s, ends) is not Status.QUEUED]
-    inheritances = Counter(heirs.values())
-    losses = [s for s in leaving if s.url in pages and not _lives_on(s, heirs.get(s.url), pages, inheritances)]
-    store.pages.refresh()
-    sizes = store.pages.per_site()
-    counts = Counter(state.site for state in losses)
-    emptied = {s for s, n in counts.items() if n > HOLD_ABOVE_PAGES and n > HOLD_ABOVE_SHARE * sizes.get(s, 0)}
-    held = [] if confirmed else [s for s in losses if s.site in emptied or _is_detour(s, ends)]
-    settled.held = Counter(state.site for state in held)
-    kept = {state.url for state in held}
-    going = [state for state in leaving if state.url not in kept]
-    if going:
-        request_ranking(store)
-        store.remove_pages([state.url for state in going])
-        store.urls.write(store.urls.changing(state, replace(state, leaving=False)) for state in going)
-    settled.removed.update(state.reason for state in losses if state.url not in kept)
+class _Settling:
+    def __init__(self, store: Store, catalog: Catalog, since: Mapping[str, float], confirmed: bool) -> None:
+        self._store, self._catalog, self._since, self._confirmed = store, catalog, since, confirmed
+        self.result = Settled()
 
+    def fold_canonicals(self, naming: list[UrlState]) -> bool:
+        """A canonical counts only once its target is indexed, so a wrong one loses no page."""
+        urls = self._store.urls
+        ends = urls.resolved(state.canonical or "" for state in naming)
+        folded: dict[str, UrlState] = {}
+        for state in naming:
+            end = ends.get(state.canonical or "")
+            if end is None or end.status is not Status.INDEXED or end.url == state.url or end.url in folded:
+                continue
+            if self._catalog.same_readers(state.url, end.url):
+                folded[state.url] = transitions.folded(state, Status.CANONICAL, end.url)
+        urls.write(urls.changing(state, folded[state.url]) for state in naming if state.url in folded)
+        self.result.folded = list(folded.values())
+        return bool(folded)
 
-def _end_status(state: UrlState, ends: Mapping[str, UrlState]) -> Status | None:
-    end = ends.get(state.alias_of or "")
-    return end.status if end else None
+    def remove(self, leaving: list[UrlState]) -> None:
+        if not leaving:
+            return
+        store = self._store
+        resolved = store.urls.resolved(state.alias_of for state in leaving if state.alias_of)
+        ends = {state.url: resolved[state.alias_of] for state in leaving if state.alias_of in resolved}
+        # A page that has moved stays until its new URL has been fetched.
+        leaving = [state for state in leaving if state.url not in ends or ends[state.url].status is not Status.QUEUED]
+        losses = self._losses(leaving, ends)
+        staying = set() if self._confirmed else self._doubted(losses, ends)
+        going = [state for state in leaving if state.url not in staying]
+        remove_pages(store, [state.url for state in going])
+        store.urls.write(store.urls.changing(state, transitions.removed(state)) for state in going)
+        self.result.lost = [state for state in losses if state.url not in staying]
 
+    def requeue_orphans(self, folded: list[UrlState]) -> None:
+        """Visit again each duplicate whose keeper has gone or changed."""
+        ends = self._store.urls.resolved(state.alias_of or "" for state in folded)
+        pages = self._store.pages.facts({*(end.url for end in ends.values()), *(s.alias_of or "" for s in folded)})
+        orphans = []
+        for state in folded:
+            end = ends.get(state.alias_of or "")
+            keepers = [pages[url] for url in (state.alias_of, end and end.url) if url in pages]
+            if state.status is Status.DUPLICATE:
+                keepers = [page for page in keepers if page.content_hash == state.content_hash]
+            if not keepers and not state.failures:
+                orphans.append(state)
+        self._requeue(orphans)
 
-def _is_detour(state: UrlState, ends: Mapping[str, UrlState]) -> bool:
-    """A temporary redirect to a sign-in or a maintenance page is no evidence that the page has gone."""
-    is_temporary = state.status is Status.REDIRECT and state.http_status in TEMPORARY_REDIRECTS
-    return is_temporary and _end_status(state, ends) is not Status.GONE
+    def _losses(self, leaving: list[UrlState], ends: Mapping[str, UrlState]) -> list[UrlState]:
+        heirs = {url: end.url for url, end in ends.items() if end.status is Status.INDEXED}
+        pages = self._store.pages.facts({*heirs.values(), *(state.url for state in leaving)})
+        inheritances = Counter(heirs.values())
+        present = (state for state in leaving if state.url in pages and not pages[state.url].row)
+        return [state for state in present if not _lives_on(state, heirs.get(state.url), pages, inheritances)]
+
+    def _doubted(self, losses: list[UrlState], ends: Mapping[str, UrlState]) -> set[str]:
+        """The URLs whose pages stay for now. What our own rules keep out needs no evidence."""
+        by_site: dict[str, list[UrlState]] = defaultdict(list)
+        for state in losses:
+            if state.status is not Status.SKIPPED:
+                by_site[state.site].append(state)
+        self._store.pages.refresh()
+        sizes = self._store.pages.per_site() if by_site else {}
+        staying = set()
+        for site, states in by_site.items():
+            ruling = self._ruling(site, states, sizes.get(site, 0), ends)
+            held = [s for s in states if ruling is Ruling.HOLD or is_detour(s, ends.get(s.url))]
+            self.result.held[site] = len(held)
+            staying |= {state.url for state in (states if ruling is Ruling.CHECK else held)}
+        return staying
+
+    def _ruling(self, identifier: str, states: list[UrlState], size: int, ends: Mapping[str, UrlState]) -> Ruling:
+        site = self._catalog.sites.get(identifier)
+        losses = Losses(states, size, site is not None and self._catalog.sites.signs_in(site))
+        # A page that the lost ones now lead to may be the site's error page.
+        heirs = {ends[state.url].url for state in states if state.url in ends}
+        # As many witnesses as losses, so that each round of checks doubles what is known of a site that is gone.
+        wanted = min(len(states), 100)
+        witnesses = losses.witnesses(self._store.urls.healthy(identifier, wanted + 2, but=heirs))[:wanted]
+        ruling = losses.ruling(witnesses, self._since[identifier])
+        if ruling is Ruling.CHECK:
+            self._requeue(witnesses)
+        return ruling
+
+    def _requeue(self, states: list[UrlState]) -> None:
+        fetch_again(self._store, states)
+        self.result.requeued.update(state.site for state in states)
 
 
 def _lives_on(state: UrlState, heir: str | None, pages: Mapping[str, PageFacts], shared: Counter[str]) -> bool:
@@ -88,19 +140,3 @@ def _lives_on(state: UrlState, heir: str | None, pages: Mapping[str, PageFacts],
     if pages[heir].text_hash == pages[state.url].text_hash or state.status is Status.CANONICAL:
         return True
     return state.status is Status.REDIRECT and shared[heir] == 1
-
-
-def _wake_orphans(store: Store, folded: list[UrlState], settled: Settled) -> None:
-    """Visit again each duplicate whose keeper has gone or changed."""
-    ends = store.urls.resolved(state.alias_of or "" for state in folded)
-    pages = store.pages.facts({*(end.url for end in ends.values()), *(s.alias_of or "" for s in folded)})
-    orphans = []
-    for state in folded:
-        end = ends.get(state.alias_of or "")
-        keepers = [pages[url] for url in (state.alias_of, end and end.url) if url in pages]
-        if state.status is Status.DUPLICATE:
-            keepers = [page for page in keepers if page.content_hash == state.content_hash]
-        if not keepers and not state.failures:
-            orphans.append(state)
-    store.urls.write(store.urls.changing(state, state.due_now()) for state in orphans)
-    settled.requeued = len(orphans)

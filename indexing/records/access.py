@@ -3,8 +3,9 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
-from indexing.records.site import Site
+NOBODY = ""  # as a group: no one can be its member
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,47 @@ class Access:
         names = tuple(sorted(_composed(groups)))
         return cls(False if names else public, names)
 
+    @property
+    def is_private(self) -> bool:
+        return self.public is False
+
+    def within(self, outer: "Access") -> "Access":
+        """What it comes to under an enclosing rule. Only naming groups, or the public, sets that rule aside."""
+        if self.public or self.groups:
+            return self
+        return self if self.is_private and not outer.is_private else outer
+
+    def restated(self, said: "Access") -> "Access":
+        """Saying nothing never undoes a restriction."""
+        return self if said == INHERITED and self.is_private else said
+
+    def stricter(self, other: "Access") -> "Access":
+        """What is left where two things are said of the same pages."""
+        if self.groups and other.groups:
+            return Access.of(False, set(self.groups) & set(other.groups) or {NOBODY})
+        return max(self, other, key=lambda access: (bool(access.groups), access.is_private, bool(access.public)))
+
 
 INHERITED, PUBLIC, SIGNED_IN = Access(), Access(True), Access(False)
+
+
+@dataclass(frozen=True)
+class AccessRule:
+    """Who may read the URLs under a prefix. One that restricts outlives its site."""
+
+    scope: str
+    access: Access = INHERITED
+    site: str = ""  # the one that it was made for
+    found_on: str = ""  # for a discovered host, the page that led there
+    changed_at: float = 0.0
+
+
+@dataclass(frozen=True)
+class DeletedRow:
+    """What is kept of a private row, so that neither a pin nor a restore shows it."""
+
+    url: str
+    access: Access
 
 
 @dataclass(frozen=True)
@@ -31,11 +71,14 @@ class Audience:
     is_admin: bool = False
     may_write: bool = False
 
-    def may_see(self, site: Site) -> bool:
-        if self.is_admin or not site.is_private:
+    @cached_property
+    def memberships(self) -> frozenset[str]:
+        return frozenset(_composed(self.groups) - {NOBODY})
+
+    def may_read(self, access: Access) -> bool:
+        if self.is_admin or access.public:
             return True
-        wanted = site.options.groups
-        return self.name is not None and (not wanted or not _composed(self.groups).isdisjoint(_composed(wanted)))
+        return self.name is not None and (not access.groups or not self.memberships.isdisjoint(access.groups))
 
 
 def _composed(names: Iterable[str]) -> set[str]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from indexing.records.reasons import Failure
+
 
 @dataclass(frozen=True)
 class RobotsFile:
@@ -17,5 +19,5 @@ class Backoff:
 
     host: str
     until: float
-    reason: str
+    cause: Failure
     asked: bool = False  # by Retry-After, which binds even a crawl started by hand

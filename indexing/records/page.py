@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from indexing.records.access import INHERITED, Access
+
 
 class Section(NamedTuple):
     start: int  # in the body
@@ -37,6 +39,8 @@ class Page:
     minhash: str = ""
     recipe: str = ""
     version: str = ""  # of all of the above and the links
+    row: str = ""  # the key of the imported row that holds it; empty where a crawl does
+    access: Access = INHERITED  # a row's own
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +50,8 @@ class Signals:
     pagerank: float | None = None  # scaled so that the mean of linked pages is 1
     anchors: tuple[str, ...] = ()
     cluster: str = ""
-    has_copies: bool = False
-    anchor_sites: tuple[str, ...] = ()  # the other sites whose words are among the anchors
+    has_near_duplicates: bool = False
+    anchor_rules: tuple[str, ...] = ()  # the tokens of the access rules of the pages that its link text came from
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,5 +97,7 @@ class PageFacts:
     text_hash: str
     version: str
     stemmer: str
+    row: str
+    access: Access
     signals: Signals
     revision: tuple[int, int]

@@ -9,26 +9,27 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import unquote
 
-from config.credentials import ConfiguredSite
-from config.sites import SiteOptions
+from config.sites import CrawlOptions
 from indexing.records.recipe import Template
-from indexing.urls import digest, folder_of, host_of, normalize, origin, path_of
+from indexing.urls import digest, folder_of, host_of, normalize, origin, path_of, scopes_of
 
-IMPORTED = "https://imported.invalid/"  # the addresses of documents that have none; the name is reserved
+IMPORTED = "https://imported.invalid/"  # the addresses of rows that have none; the name is reserved
 
 
 class Source(StrEnum):
     FILE = "configuration file"
     OPERATOR = "operator"
     DISCOVERED = "discovered"
-    IMPORT = "import"  # holds the imported documents that share one set of groups
+    IMPORT = "import"  # only for ROWS
 
 
 @dataclass(frozen=True)
 class Site:
-    options: SiteOptions
+    """The scope of a crawl. Who may read its pages is a matter for access rules."""
+
+    options: CrawlOptions
     source: Source = Source.OPERATOR
-    learned_prefixes: tuple[str, ...] = ()  # from the redirects of its URL
+    own_prefixes: tuple[str, ...] = ()  # where they are not just its URL's folder
     discovered_by: str = ""
     applied_rules: str = ""  # the `Sites.rules` that its stored URLs were last judged by
     template: Template = field(default_factory=Template)
@@ -46,22 +47,17 @@ class Site:
 
     @property
     def prefixes(self) -> tuple[str, ...]:
-        return self.learned_prefixes or (folder_of(self.url),)
+        return self.own_prefixes or (folder_of(self.url),)
 
     @property
-    def is_private(self) -> bool:
-        options = self.options
-        return bool(options.groups) or (self.signs_in if options.public is None else not options.public)
-
-    @property
-    def access(self) -> str:
-        """Equal for sites that the same people may see; empty for a public one."""
-        return digest("private", *sorted(self.options.groups))[:8] if self.is_private else ""
+    def scope(self) -> str:
+        """That of its access rule."""
+        return _scope(self.prefixes[0])
 
     @property
     def label(self) -> str:
         if self.source is Source.IMPORT:
-            return " ".join(("Documents", *(f"({group})" for group in self.options.groups)))
+            return "Documents"
         return unquote(self.prefixes[-1].partition("://")[2].rstrip("/"))
 
     def exclusion(self, url: str) -> str:
@@ -74,6 +70,13 @@ class Site:
             return f"include = {', '.join(include)}"
         return ""
 
+    def allows_action(self, url: str) -> bool:
+        return any(_matches(url, pattern) for pattern in self.options.allow_actions)
+
+    def narrowed(self) -> "Site":
+        """The site as its URL and what is under that, and not the whole folder that the URL is in."""
+        return replace(self, own_prefixes=(f"{self.url}/",))
+
     def following(self, url: str, target: str) -> "Site":
         """The site once `url` is seen to redirect: to its `www.` or https form, or to itself as a folder."""
         prefixes = self.prefixes
@@ -84,13 +87,7 @@ class Site:
         twin = origin(target) + path_of(prefixes[0])
         if target.startswith(twin.rstrip("/")) and twin not in prefixes:
             prefixes = (*prefixes, twin)
-        return self if prefixes == self.prefixes else replace(self, learned_prefixes=prefixes)
-
-
-def configured(site: Site | None, entry: ConfiguredSite) -> Site:
-    """The site as the configuration file has it. For a site that it names, the file wins."""
-    site = site or Site(entry.stored())
-    return replace(site, options=entry.stored(), source=Source.FILE, signs_in=site.signs_in or bool(entry.auth))
+        return self if prefixes == self.prefixes else replace(self, own_prefixes=prefixes)
 
 
 @lru_cache(maxsize=100_000)
@@ -101,6 +98,11 @@ def site_id(url: str) -> str:
 @lru_cache(maxsize=100_000)
 def _site_url(url: str) -> str:
     return normalize(url) or url
+
+
+@lru_cache(maxsize=100_000)
+def _scope(prefix: str) -> str:
+    return scopes_of(prefix)[-1]
 
 
 def _bare_host(url: str) -> str:
@@ -125,6 +127,9 @@ class Sites:
         self._by_id = {site.id: site for site in sites}
         self._by_url = {site.url: site for site in self}
         self._by_host: dict[str, list[tuple[str, Site]]] = defaultdict(list)
+        self._by_scope: dict[str, list[Site]] = defaultdict(list)
+        for site in self:
+            self._by_scope[site.scope].append(site)
         claims = [(prefix, site) for site in self for prefix in site.prefixes]
         for prefix, site in sorted(claims, key=lambda c: (-len(c[0]), c[0] != c[1].url, c[1].url)):
             self._by_host[host_of(prefix)].append((prefix, site))
@@ -146,6 +151,14 @@ class Sites:
                 return site
         return None
 
+    def enclosing(self, url: str) -> list[Site]:
+        """The sites that a URL lies in, in any of its spellings, nearest first."""
+        return [site for scope in reversed(scopes_of(url)) for site in self._by_scope.get(scope, ())]
+
+    def signs_in(self, site: Site) -> bool:
+        """Whether it is, or ever was, crawled with credentials: its own, or those of a site around it."""
+        return site.signs_in or any(other.signs_in for other in self.enclosing(site.url))
+
     def crawled(self) -> list[Site]:
         return [site for site in self if site.source is not Source.IMPORT and not site.paused]
 
@@ -157,5 +170,9 @@ class Sites:
         chosen = site.options.model_dump_json(
             include={"include", "exclude", "depth", "max_pages", "follow_links", "discover_hosts", "render"}
         )
-        neighbours = {p for mine in site.prefixes for p, _ in self._by_host[host_of(mine)]}
-        return digest(chosen, str(site.signs_in), *sorted(neighbours))
+        neighbours = {p for mine in site.prefixes for p, _ in self._by_host.get(host_of(mine), ())}
+        return digest(chosen, str(self.signs_in(site)), *sorted(neighbours), *site.options.allow_actions)
+
+
+# Imported rows are filed under this, so that they can be counted and filtered as a site is.
+ROWS = Site(CrawlOptions.model_construct(url=IMPORTED), Source.IMPORT)

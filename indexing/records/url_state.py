@@ -1,8 +1,9 @@
 """What is known about one URL: its place in the frontier and the verdict of its last visit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
+from indexing.records.reasons import Failure, Reason
 from indexing.urls import digest, path_of
 
 
@@ -16,16 +17,13 @@ class Status(StrEnum):
     CANONICAL = "canonical"
     REDIRECT = "redirect"
     GONE = "gone"
-    REFUSED = "refused"  # by the site: robots.txt or noindex
+    REFUSED = "refused"  # kept out, and looked at again: by robots.txt or noindex, say
     UNSUPPORTED = "unsupported"
     SKIPPED = "skipped"  # by our own rules; not visited until they change
 
 
 ALIASES = (Status.DUPLICATE, Status.CANONICAL, Status.REDIRECT)
-FOLDING_REASONS = {
-    Status.DUPLICATE: "same content as another URL",
-    Status.CANONICAL: "names another URL as canonical",
-}
+FOLDED = (Status.DUPLICATE, Status.CANONICAL)
 
 
 class FoundBy(StrEnum):
@@ -54,13 +52,14 @@ class UrlState:
     priority: float = 0.0
     redirected_from: tuple[str, ...] = ()
     repeat_streak: int = 0  # how many pages in a row on the way here said nothing new
+    action: str = ""  # what a link to it showed of being a command, which its URL does not
 
     # Written by its visit. Times are seconds since the epoch.
     status: Status = Status.QUEUED
-    reason: str = ""
+    reason: Reason = Reason.NONE
     detail: str = ""
     http_status: int | None = None
-    failure: str = ""
+    failure: Failure | None = None
     failures: int = 0
     visited_at: float = 0.0
     due_at: float | None = 0.0
@@ -69,6 +68,8 @@ class UrlState:
     changes: float = 0.0
     etag: str = ""
     last_modified: str = ""
+    robots_header: str = ""
+    read_at: float = 0.0  # when its body was last fetched
     content_hash: str = ""
     canonical: str | None = None
     alias_of: str | None = None
@@ -83,13 +84,6 @@ class UrlState:
     def is_robots(self) -> bool:
         return self.is_listing and path_of(self.url) == "/robots.txt"
 
-    def due_now(self) -> "UrlState":
-        """Due now, and for its whole body, not a 304."""
-        return replace(self, due_at=0.0, etag="", last_modified="")
-
-    def folded_into(self, url: str, status: Status = Status.CANONICAL) -> "UrlState":
-        return replace(self, status=status, reason=FOLDING_REASONS[status], alias_of=url, leaving=True)
-
 
 @dataclass(frozen=True)
 class Due:
@@ -100,3 +94,4 @@ class Due:
     forced_sites: tuple[str, ...] = ()
     by_hand: bool = False  # also retry what failed, and reread listings
     listed_only: bool = False
+    max_depth: int | None = None

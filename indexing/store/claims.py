@@ -1,9 +1,13 @@
-"""Which URL holds each content hash. A search would miss unrefreshed pages; `create` cannot."""
+"""Which URL holds each content hash, and each imported row's id.
+
+A search would miss unrefreshed pages; `create` and a read by id cannot.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from indexing.store.index import Index, Write
+from indexing.records.site import ROWS
+from indexing.store.index import Index, Json, Write
 from indexing.urls import digest, preference
 
 
@@ -34,3 +38,21 @@ class Claims(Index):
 
     def replace(self, claims: Iterable[Claim]) -> None:
         self.write(Write("index", self.name, claim.id, claim) for claim in claims)
+
+    def row_urls(self, keys: Iterable[str]) -> dict[str, str]:
+        return {stored.source["key"]: stored.source["url"] for stored in self.get(map(row_claim_id, keys))}
+
+    def place_rows(self, urls: Mapping[str, str | None]) -> None:
+        """Note each key's URL, or with None forget it."""
+        self.write(
+            Write("index" if url else "delete", self.name, row_claim_id(key), url and row_claim(key, url))
+            for key, url in urls.items()
+        )
+
+
+def row_claim_id(key: str) -> str:
+    return digest("row", key)
+
+
+def row_claim(key: str, url: str) -> Json:
+    return {"site": ROWS.id, "key": key, "url": url}

@@ -1,12 +1,47 @@
 """Replacing an index: build the next generation beside it, then move the alias in one step."""
 
-from collections.abc import Mapping
+import time
+from indexing.store.index import Index, Json, Write, all_of, terms
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from indexing.store import schema
 from indexing.store.connection import EngineError
 from indexing.store.schema import Kind
-from indexing.store.store import Store
+from indexing.store.store import SNAPSHOT_SECONDS, Store
+
+
+Records = Callable[[Kind], Iterator[tuple[str, Json]]]  # the ids and documents of each index
+_LASTING = all_of(but=[terms("kind", ["lease", "progress", "sign-in"])])
+
+
+def index_of(store: Store, kind: Kind) -> Index:
+    return Index(store.client, schema.alias(store.settings.index, kind))
+
+
+def stored(store: Store) -> Records:
+    """All that the engine holds, but for what belongs to running processes and open browsers."""
+
+    def read(kind: Kind) -> Iterator[tuple[str, Json]]:
+        hits = index_of(store, kind).scan(_LASTING, 200 if kind in (Kind.PAGES, Kind.COPIES) else 2000)
+        return ((hit["_id"], hit["_source"]) for hit in hits)
+
+    return read
+
+
+def replace_all(store: Store, records: Records) -> None:
+    """Fill a new generation of every index, the pages first, and then move all the aliases at once."""
+    names = {kind: begin(store, kind) for kind in Kind}
+    obsolete = list(names.values())
+    try:
+        for kind, name in names.items():
+            index = Index(store.client, name, is_alias=False)
+            index.write(Write("index", name, key, source) for key, source in records(kind))
+        obsolete = swap(store, names)
+        time.sleep(SNAPSHOT_SECONDS)
+    finally:
+        for name in obsolete:
+            discard(store, name)
 
 
 def begin(store: Store, kind: Kind) -> str:

@@ -14,6 +14,7 @@ Json = dict[str, Any]
 Revision = tuple[int, int]  # sequence number and primary term, for compare-and-set
 
 BULK_BYTES = 8 * 1024 * 1024
+MAX_BUCKETS = 60_000  # engines refuse more than 65,535
 MGET_IDS = 2000
 SCROLL = "10m"
 
@@ -150,7 +151,7 @@ class Index:
 
     def tally(self, field: str, query: Json | None = None) -> dict[str, int]:
         body = {"query": query or {"match_all": {}}, "size": 0}
-        answer = self.search(body | {"aggs": {"by": {"terms": {"field": field, "size": 60_000}}}})
+        answer = self.search(body | {"aggs": {"by": {"terms": {"field": field, "size": MAX_BUCKETS}}}})
         return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["by"]["buckets"]}
 
     def delete_where(self, query: Json) -> None:

@@ -1,6 +1,6 @@
 """The link graph: one document for each page's links."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from indexing.records.page import Links
 from indexing.store.index import Index, Json, Write, terms
@@ -16,6 +16,9 @@ class LinkIndex(Index):
             "texts": list(links.content.values()),  # of the targets in the content, which come first
         }
         return Write("index", self.name, digest(links.url), document)
+
+    def read(self, urls: Iterable[str]) -> Iterator[Links]:
+        return (_read(stored.source) for stored in self.get(map(digest, urls)))
 
     def every(self) -> Iterator[Links]:
         return (_read(hit["_source"]) for hit in self.scan(size=500))

@@ -6,22 +6,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
+from indexing.records.access import INHERITED, Access
 from indexing.records.page import Page, PageFacts, Section, Signals
 from indexing.store.analysis import language_key
 from indexing.store.index import Index, Json, Write, all_of, term
 from indexing.store.names import home_keys, name_key, short_names
-from indexing.urls import digest, file_name, folder_of, host_of, hostname_of, path_of
+from indexing.store.readers import RESTRICTED_ROWS, read_access, reader_terms
+from indexing.urls import digest, file_name, folder_of, host_of, hostname_of, path_of, scopes_of
 
 _PLAIN_FIELDS = (
     *("url", "site", "description", "symbols", "file_type", "language", "is_home", "noarchive", "nosnippet"),
-    *("note", "demotion", "content_hash", "text_hash", "minhash", "recipe", "version"),
+    *("note", "demotion", "content_hash", "text_hash", "minhash", "recipe", "version", "row"),
 )
-_FACT_FIELDS = ("url", "site", "content_hash", "text_hash", "version", "stemmer")
-_SIGNAL_FIELDS = ("pagerank", "cluster", "has_copies", "anchor_sites", "text.*.anchors")
-_COLUMNS = ("url", "site", "stemmer", "content_hash", "minhash", "names", "pagerank", "signals_hash")
+_FACT_FIELDS = ("url", "site", "content_hash", "text_hash", "version", "stemmer", "row")
+_SIGNAL_FIELDS = ("pagerank", "cluster", "has_near_duplicates", "anchor_rules", "text.*.anchors")
+_COLUMNS = ("url", "site", "stemmer", "content_hash", "minhash", "names", "pagerank", "signals_hash", "readers")
 _SHOWN_FIELDS = (
     *("url", "site", "description", "file_type", "language", "noarchive", "nosnippet", "note", "version"),
-    *("published", "written_in", "sections", "unquotable", "text.*.title", "text.*.body", "text.*.rest"),
+    *("published", "written_in", "sections", "unquotable", "readers", "text.*.title", "text.*.body", "text.*.rest"),
 )
 _FOLDER_DEPTH = 6
 _EXTENSION = re.compile(r"(?:/index)?\.[a-z]{2,5}$")
@@ -36,6 +38,7 @@ class Listed:
     stemmer: str
     content_hash: str
     revision: tuple[int, int]
+    access: Access = INHERITED
     minhash: str = ""
     names: str = ""  # its title and its first heading, a line each
     pagerank: float | None = None
@@ -49,13 +52,20 @@ class Pages(Index):
             return Write("create", self.name, digest(page.url), document(page, Signals()))
         signals = stored.signals
         if stored.text_hash != page.text_hash:
-            signals = replace(signals, cluster="", has_copies=False)
+            signals = replace(signals, cluster="", has_near_duplicates=False)
         return Write("index", self.name, digest(page.url), document(page, signals), stored.revision)
 
     def signalling(self, page: Listed, signals: Signals) -> Write:
         """An update, so that it cannot bring back a page that was removed meanwhile."""
         fields = _signal_fields(signals) | {"text": {page.stemmer: {"anchors": signals.anchors}}}
         return Write("update", self.name, digest(page.url), fields, page.revision)
+
+    def without_link_text(self, page: PageFacts) -> Write:
+        fields = {"anchor_rules": (), "signals_hash": "", "text": {page.stemmer: {"anchors": ()}}}
+        return Write("update", self.name, digest(page.url), fields)
+
+    def restricting(self, url: str, access: Access) -> Write:
+        return Write("update", self.name, digest(url), {"readers": reader_terms(access)})
 
     def present(self, urls: Iterable[str]) -> set[str]:
         """Far cheaper than `facts`, for which the engine unpacks each page."""
@@ -67,10 +77,11 @@ class Pages(Index):
 
     def facts_by_id(self, ids: Iterable[str]) -> dict[str, PageFacts]:
         found = {}
-        for stored in self.get(ids, (*_FACT_FIELDS, *_SIGNAL_FIELDS)):
+        for stored in self.get(ids, (*_FACT_FIELDS, *_SIGNAL_FIELDS, "readers")):
             source = stored.source
             found[source["url"]] = PageFacts(
                 **{name: source[name] for name in _FACT_FIELDS},
+                access=read_access(source["readers"]),
                 signals=read_signals(source),
                 revision=stored.revision,
             )
@@ -87,10 +98,16 @@ class Pages(Index):
         for hit in self.scan(size=5000, _source=False, docvalue_fields=_COLUMNS, seq_no_primary_term=True):
             columns = {name: values[0] for name, values in hit["fields"].items()}
             columns |= {name: sys.intern(columns[name]) for name in ("site", "stemmer")}
+            columns["access"] = read_access(hit["fields"]["readers"])
+            del columns["readers"]
             yield Listed(**columns, revision=(hit["_seq_no"], hit["_primary_term"]))
 
     def urls(self, query: Json) -> Iterator[str]:
         return (hit["fields"]["url"][0] for hit in self.scan(query, 5000, _source=False, docvalue_fields=["url"]))
+
+    def restricted_rows(self) -> dict[str, Access]:
+        hits = self.scan(RESTRICTED_ROWS, 5000, _source=False, docvalue_fields=["url", "readers"])
+        return {hit["fields"]["url"][0]: read_access(hit["fields"]["readers"]) for hit in hits}
 
     def made_otherwise(self, site: str, recipe: str) -> Iterator[str]:
         return self.urls(all_of(term("site", site), term("file_type", "html"), but=[term("recipe", recipe)]))
@@ -135,6 +152,8 @@ def document(page: Page, signals: Signals) -> Json:
         **{name: getattr(page, name) for name in _PLAIN_FIELDS},
         **_signal_fields(signals),
         "cluster": signals.cluster or page.content_hash,
+        "scopes": scopes_of(page.url),
+        "readers": reader_terms(page.access),
         "host": host_of(page.url),
         "domains": [host_of(page.url), *(".".join(labels[i:]) for i in range(len(labels)))],
         "place": path_of(page.url),
@@ -171,7 +190,7 @@ def authority(pagerank: float) -> float:
 
 def signals_hash(signals: Signals) -> str:
     """Of all but PageRank, which may drift a little without being written."""
-    return digest(signals.cluster, str(signals.has_copies), *signals.anchor_sites, *signals.anchors)[:16]
+    return digest(signals.cluster, str(signals.has_near_duplicates), *signals.anchor_rules, *signals.anchors)[:16]
 
 
 def read_page(source: Json) -> Page:
@@ -189,6 +208,7 @@ def read_page(source: Json) -> Page:
         published=source.get("published"),
         unquotable=tuple(map(tuple, source.get("unquotable", ()))),
         expires=source.get("expires"),
+        access=read_access(source["readers"]),
     )
 
 
@@ -198,6 +218,6 @@ def read_signals(source: Json) -> Signals:
         source.get("pagerank"),
         tuple(anchors),
         source["cluster"],
-        source["has_copies"],
-        tuple(source["anchor_sites"]),
+        source["has_near_duplicates"],
+        tuple(source["anchor_rules"]),
     )

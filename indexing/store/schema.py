@@ -8,7 +8,7 @@ from indexing.store.analysis import LANGUAGES, analysis
 from indexing.store.connection import Client, EngineError
 from indexing.store.index import Json
 
-FORMAT = 1
+FORMAT = 2
 TEXT_PARTS = ("title", "headings", "terms", "body", "anchors", "rest")
 LONG_PARTS = (*TEXT_PARTS[1:], "fragments")
 
@@ -46,14 +46,15 @@ def _page_properties() -> Json:
         for code in LANGUAGES
     }
     return {
-        **_typed("keyword", "url site host place folders file_type language stemmer cluster recipe"),
         **_typed(
-            "keyword", "domains symbols title_key short_names heading_keys home_keys anchor_sites", doc_values=False
+            "keyword", "url site host place folders file_type language stemmer cluster recipe readers anchor_rules"
         ),
+        **_typed("keyword", "domains symbols title_key short_names heading_keys home_keys scopes", doc_values=False),
         **_typed("keyword", "content_hash minhash names signals_hash version", index=False),
         **_typed("float", "pagerank authority"),
         **_typed("date", "published", format="epoch_second"),
-        **_typed("boolean", "is_home demoted has_copies"),
+        **_typed("double", "expires"),
+        **_typed("boolean", "is_home demoted has_near_duplicates"),
         "fragments": _text("fragments", "exact"),
         "path": _text("path", "stemmed_en"),
         "text": {"properties": stemmed},
@@ -67,7 +68,7 @@ def _properties(kind: Kind) -> Json:
     return {
         Kind.URLS: _typed("keyword", "site host status reason alias_of canonical")
         | _typed("double", "due_at visited_at priority")
-        | _typed("integer", "failures")
+        | _typed("integer", "failures depth")
         | _typed("boolean", "is_listing listed leaving"),
         Kind.LINKS: _typed("keyword", "site") | _typed("keyword", "targets", doc_values=False),
         Kind.COPIES: _typed("keyword", "site shuffle"),
@@ -106,8 +107,8 @@ def existing(client: Client, prefix: str) -> dict[Kind, tuple[str, int]]:
     return {Kind(meta["kind"]): (name, meta["format"]) for name, meta in metas.items() if "kind" in meta}
 
 
-def prepare(client: Client, prefix: str, engine: EngineSettings) -> None:
-    """Create whichever indices are missing. Data of another format is refused untouched."""
+def prepare(client: Client, prefix: str, engine: EngineSettings) -> int:
+    """Create whichever indices are missing, and return the oldest format. A newer one is refused untouched."""
     present = existing(client, prefix)
     for name, version in present.values():
         if version > FORMAT:
@@ -115,6 +116,7 @@ def prepare(client: Client, prefix: str, engine: EngineSettings) -> None:
     if missing := [kind for kind in Kind if kind not in present]:
         with ThreadPoolExecutor(len(missing)) as pool:
             list(pool.map(lambda kind: _create(client, prefix, kind, engine), missing))
+    return min((version for _, version in present.values()), default=FORMAT)
 
 
 def block_writes(client: Client, indices: list[str], blocked: bool) -> None:

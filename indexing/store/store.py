@@ -1,11 +1,11 @@
 """Every kind of record under one prefix."""
 
 import time
-from collections.abc import Collection
 from functools import cached_property
 
 from config.settings import Settings
 from config.web import Category, Pin, SynonymGroup
+from indexing.records.access import AccessRule, DeletedRow
 from indexing.records.account import Attempts, SignIn, Token, User
 from indexing.records.host import Backoff, RobotsFile
 from indexing.records.passes import PROGRESS_SECONDS, History, Progress
@@ -14,7 +14,7 @@ from indexing.store import schema
 from indexing.store.claims import Claims
 from indexing.store.connection import connect, refuses_strangers, server_name
 from indexing.store.copies import Copies
-from indexing.store.index import Index, Write
+from indexing.store.index import Index
 from indexing.store.leases import Lease, Leases
 from indexing.store.links import LinkIndex
 from indexing.store.pages import Pages
@@ -22,10 +22,10 @@ from indexing.store.schema import Kind
 from indexing.store.tables import Table
 from indexing.store.url_states import UrlStates
 from indexing.store.usage import Usage
-from indexing.urls import digest
 
+SITES, ACCESS_RULES = "site scope", "access rule"
 REBUILD = "job rebuild"
-SNAPSHOT_SECONDS = 1.0  # how long a web process may go on with the sites as it last read them
+SNAPSHOT_SECONDS = 1.0  # how long a web process may go on with the sites and rules as it last read them
 
 
 class Store:
@@ -40,9 +40,12 @@ class Store:
         self.claims = Claims(client, names[Kind.CLAIMS])
         self.usage = Usage(client, names[Kind.USAGE])
         self.tables = tables = Index(client, names[Kind.TABLES])
-        self.site_records = Table(tables, "site", Site)
+        # Not "site": a server of format 1 that is still running would take these, with no groups, for public.
+        self.site_records = Table(tables, SITES, Site)
+        self.access_rules = Table(tables, ACCESS_RULES, AccessRule)
+        self.deleted_rows = Table(tables, "deleted row", DeletedRow)
         self.robots = Table(tables, "robots", RobotsFile)
-        self.backoffs = Table(tables, "rest", Backoff)
+        self.backoffs = Table(tables, "backoff", Backoff)
         self.lease_records = Table(tables, "lease", Lease)
         self.values = Table(tables, "value", str)
         self.users = Table(tables, "user", User)
@@ -54,13 +57,13 @@ class Store:
         self.categories = Table(tables, "category", Category)
         self.progress = Table(tables, "progress", Progress)
         self.histories = Table(tables, "history", History)
-        self.server = ""
+        self.server, self.format = "", schema.FORMAT
         client.on_block = self._outwait_rebuild
 
     def open(self, patient: bool = False) -> "Store":
         """Check the server and create what is missing. A patient store then waits out the engine's lapses."""
         self.server = server_name(self.client)
-        schema.prepare(self.client, self.settings.index, self.settings.elasticsearch)
+        self.format = schema.prepare(self.client, self.settings.index, self.settings.elasticsearch)
         self.client.patience = self.settings.elasticsearch.patience if patient else 0
         return self
 
@@ -83,10 +86,10 @@ class Store:
     def live_progress(self) -> list[Progress]:
         return [row for row in self.progress.all() if row.at > time.time() - 5 * PROGRESS_SECONDS]
 
+    def is_busy(self, but: str = "") -> bool:
+        """Whether any process holds a lease, other than the one named."""
+        self.tables.refresh()
+        return any(lease.name != but and lease.is_live(time.time()) for lease in self.lease_records.all())
+
     def leases(self) -> Leases:
         return Leases(self.lease_records)
-
-    def remove_pages(self, urls: Collection[str]) -> None:
-        # The page goes last: while it is there, a repeat of the removal finds it.
-        for index in (self.links, self.copies, self.pages):
-            index.write((Write("delete", index.name, digest(url)) for url in urls), refresh=True)

@@ -1,8 +1,8 @@
 """Small records that are read whole and by name: sites, leases, robots files and the like."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -13,16 +13,35 @@ T = TypeVar("T")
 _ONE_REQUEST = 1000
 
 
+def entry(kind: str, name: str, record: object) -> tuple[str, Json]:
+    """A record's id and document, for code that fills a new index."""
+    return digest(kind, name), _document(kind, type(record), record)
+
+
+def read_entry(record_type: type[T], source: Json) -> T:
+    record: T = _adapter(record_type).validate_python(source["value"])
+    return record
+
+
+def _document(kind: str, record_type: type, record: object) -> Json:
+    return {"kind": kind, "value": _adapter(record_type).dump_python(record, mode="json", exclude_defaults=True)}
+
+
+@cache
+def _adapter(record_type: type) -> TypeAdapter[Any]:
+    return TypeAdapter(record_type)
+
+
 class Table(Generic[T]):
     def __init__(self, index: Index, kind: str, record: type[T]) -> None:
         self._index, self._kind, self._record = index, kind, record
 
-    @cached_property
-    def _adapter(self) -> TypeAdapter[T]:
-        return TypeAdapter(self._record)
-
     def get(self, name: str) -> T | None:
         return next((self._read(stored.source) for stored in self._index.get([self._id(name)])), None)
+
+    def get_many(self, names: Iterable[str]) -> dict[str, T]:
+        by_id = {self._id(name): name for name in names}
+        return {by_id[stored.id]: self._read(stored.source) for stored in self._index.get(by_id)}
 
     def all(self, without: str = "") -> list[T]:
         """`without` names a large field that the caller has no use for, and that keeps its default."""
@@ -34,7 +53,11 @@ class Table(Generic[T]):
         return [self._read(hit["_source"]) for hit in hits]
 
     def put(self, name: str, record: T, refresh: bool = True) -> None:
-        self._index.write([Write("index", self._index.name, self._id(name), self._document(record))], refresh)
+        self.put_many({name: record}, refresh)
+
+    def put_many(self, records: Mapping[str, T], refresh: bool = True) -> None:
+        index = self._index
+        index.write((Write("index", index.name, self._id(n), self._document(r)) for n, r in records.items()), refresh)
 
     def delete(self, name: str) -> None:
         self._index.write([Write("delete", self._index.name, self._id(name))], refresh=True)
@@ -69,8 +92,7 @@ class Table(Generic[T]):
         return digest(self._kind, name)
 
     def _document(self, record: T) -> Json:
-        value = self._adapter.dump_python(record, mode="json", exclude_defaults=True)
-        return {"kind": self._kind, "value": value}
+        return _document(self._kind, self._record, record)
 
     def _read(self, source: Json) -> T:
-        return self._adapter.validate_python(source["value"])
+        return read_entry(self._record, source)

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import fields
 
-from indexing.records.url_state import ALIASES, Due, FoundBy, Status, UrlState
+from indexing.records.reasons import Failure, Reason
+from indexing.records.url_state import ALIASES, FOLDED, Due, FoundBy, Status, UrlState
 from indexing.store.index import Index, Json, Write, all_of, any_of, term, terms
 from indexing.urls import digest, host_of
 
@@ -14,7 +15,7 @@ _FIELDS = tuple(field.name for field in fields(UrlState))
 class UrlStates(Index):
     def adding(self, state: UrlState) -> Write:
         blank = UrlState("", "")
-        kept = ("status", "due_at", "visited_at", "failures", "priority")  # the frontier filters on these
+        kept = ("status", "due_at", "visited_at", "failures", "priority", "depth")  # the frontier filters on these
         document = {n: v for n in _FIELDS if (v := getattr(state, n)) != getattr(blank, n) or n in kept}
         return Write("create", self.name, state.id, document | {"host": host_of(state.url)})
 
@@ -49,14 +50,21 @@ class UrlStates(Index):
     def on_host(self, host: str) -> Iterator[UrlState]:
         return self.where(term("host", host))
 
-    def skipped_for(self, reason: str, sites: Iterable[str]) -> Iterator[UrlState]:
+    def skipped_for(self, reason: Reason, sites: Iterable[str]) -> Iterator[UrlState]:
         return self.where(all_of(terms("site", sites), term("status", Status.SKIPPED), term("reason", reason)))
 
     def unsettled(self, sites: Iterable[str]) -> Iterator[UrlState]:
         """Those whose standing hangs on another URL, or whose page is on its way out."""
         naming = all_of(term("status", Status.INDEXED), {"exists": {"field": "canonical"}})
-        folded = terms("status", (Status.DUPLICATE, Status.CANONICAL))
+        folded = terms("status", FOLDED)
         return self.where(all_of(terms("site", sites), any_of(naming, folded, term("leaving", True))))
+
+    def healthy(self, site: str, limit: int, but: Collection[str]) -> list[UrlState]:
+        """A site's pages whose last visit went well, the latest first."""
+        well = (term("site", site), term("status", Status.INDEXED), term("failures", 0))
+        query = all_of(*well, but=[{"ids": {"values": list(map(digest, but))}}])
+        hits = self.search({"query": query, "size": limit, "sort": [{"visited_at": "desc"}]})["hits"]["hits"]
+        return [_read(hit["_source"]) for hit in hits]
 
     def aliases(self) -> dict[str, str]:
         hits = self.scan(terms("status", ALIASES), 5000, _source=["url", "alias_of"])
@@ -87,6 +95,8 @@ def _is_due(due: Due) -> Json:
     clauses = [any_of({"range": {"due_at": {"lte": due.started}}}, early), terms("site", due.sites)]
     if due.listed_only:
         clauses.append(any_of(term("listed", True), term("is_listing", True)))
+    if due.max_depth is not None:
+        clauses.append(any_of({"range": {"depth": {"lte": due.max_depth}}}, term("is_listing", True)))
     return all_of(*clauses)
 
 
@@ -95,4 +105,10 @@ def _read(source: Json) -> UrlState:
     source["status"] = Status(source["status"])
     source["found_by"] = FoundBy(source.get("found_by", FoundBy.LINK))
     source["redirected_from"] = tuple(source.get("redirected_from", ()))
+    source["reason"] = Reason(source.get("reason", ""))
+    source["failure"] = _read_failure(source.get("failure"))
     return UrlState(**source)
+
+
+def _read_failure(source: Json | None) -> Failure | None:
+    return Failure(Reason(source["reason"]), source["detail"], _read_failure(source["cause"])) if source else None

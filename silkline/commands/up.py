@@ -16,7 +16,7 @@ def up(
     """Crawl, serve and keep fresh, until stopped."""
     from config.logs import say
     from config.site_url import site_url
-    from indexing.jobs.sites import sync_sites
+    from indexing.jobs.sites.adding import sync_sites
     from silkline.children import Children
     from silkline.sample import forget_sample, sample_site
     from silkline.scheduler import keep_fresh
@@ -33,7 +33,8 @@ def up(
         children = stack.enter_context(Children())
         server = children.start("silkline", "serve", "--host", host, "--port", str(port))
         first_pass = ["site", "-a", f"url={' '.join(named)}"] if named else []
-        if not named and not sync_sites(store):
+        sync_sites(store)
+        if not named and not store.sites():
             say("There is no site yet. Add one with: silkline site add https://example.org/")
         keep_fresh(children, delay_setting(delay), first_pass, server)
         say("Stopping.")

@@ -11,7 +11,7 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Say why a URL is or is not in the results."""
-    from config.site_url import site_url
+    from config.site_url import page_url
     from indexing.diagnostics.explain import explain
     from indexing.diagnostics.why import why as investigate
     from indexing.records.access import OPERATOR
@@ -19,7 +19,7 @@ def why(
     from indexing.search.visibility.pages import VisiblePages
     from silkline.wiring import open_store
 
-    address = site_url(url)
+    address = page_url(url)
     store = open_store()
     answer = investigate(store, address)
     explanation = None if query is None else explain(VisiblePages(SearchCache(store), OPERATOR), answer.url, query)

@@ -9,7 +9,8 @@ from typing import Any
 
 from config.errors import SilklineError
 from config.sites import SiteOptions
-from indexing.jobs.sites import add_sites, remove_site
+from indexing.jobs.sites.adding import add_sites
+from indexing.jobs.sites.editing import remove_site
 from indexing.store.store import Store
 
 MARK = "sample site"
@@ -28,7 +29,7 @@ def sample_site(store: Store) -> Iterator[str]:
     """Its pages leave the index with it, since their links would lead nowhere."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        (site,) = add_sites(store, [SiteOptions(url=f"http://127.0.0.1:{server.server_port}/", delay=0)])
+        (site,) = add_sites(store, [SiteOptions(url=f"http://127.0.0.1:{server.server_port}/", delay=0)]).sites
         store.values.put(MARK, site.id)
         try:
             yield site.url

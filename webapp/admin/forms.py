@@ -11,7 +11,9 @@ from config.validation import first_problem
 from webapp.services import services
 
 Model = TypeVar("Model", bound=BaseModel)
-_SEPARATORS = {"groups": ",", "keywords": ",", "words": ",", "include": "\n", "exclude": "\n", "urls": "\n"}
+_SEPARATORS = dict.fromkeys(("groups", "keywords", "words"), ",") | dict.fromkeys(
+    ("include", "exclude", "allow_actions", "urls"), "\n"
+)
 
 
 def read_form(model: type[Model], **fixed: Any) -> Model:

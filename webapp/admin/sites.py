@@ -7,17 +7,21 @@ from flask.typing import ResponseReturnValue
 
 from config.errors import SilklineError
 from config.sites import SiteOptions
+from indexing.access.catalog import read_catalog
 from indexing.diagnostics.status import overview, site_report
-from indexing.jobs import sites as jobs
+from indexing.jobs.sites import editing
+from indexing.jobs.sites.adding import add_sites
 from indexing.lifecycle.exclusions import would_drop
-from indexing.lifecycle.settle import settle
+from indexing.lifecycle.settle import keep_held, settle
 from indexing.records.site import Site, Source, site_id
+from indexing.wording import last_outcome, readers
 from webapp.admin.forms import done, read_form
 from webapp.services import services
 
 EDITABLE = (
     "include",
     "exclude",
+    "allow_actions",
     "depth",
     "max_pages",
     "delay",
@@ -32,10 +36,8 @@ blueprint = Blueprint("sites", __name__)
 @blueprint.get("")
 def overview_page(problem: str = "") -> str:
     store = services().store
-    sites = jobs.sync_sites(store)
-    return render_template(
-        "admin/overview.html", summary=overview(store), sites=sites, lines=_progress(), problem=problem
-    )
+    values = {"summary": overview(store), "catalog": read_catalog(store), "lines": _progress(), "problem": problem}
+    return render_template("admin/overview.html", **values)
 
 
 @blueprint.get("/progress")
@@ -49,29 +51,37 @@ def add() -> ResponseReturnValue:
         options = read_form(SiteOptions)
         if services().store.site_records.get(site_id(options.url)):
             raise SilklineError(f"{options.url} is already one of the sites")
-        (site,) = jobs.add_sites(services().store, [options])
+        added = add_sites(services().store, [options])
     except SilklineError as error:
         return overview_page(str(error)), 400
-    return done("Added. A running worker starts on it within a few seconds.", ".detail", key=site.id)
+    message = "That address is part of this site." if added.urls else "Added."
+    return done(f"{message} A running worker starts on it within a few seconds.", ".detail", key=added.sites[0].id)
 
 
 @blueprint.get("/sites/<key>")
 def detail(key: str, **extra: object) -> str:
-    site = _site(key)
-    values = {"site": site, "options": site.options, "report": site_report(services().store, site), **extra}
-    return render_template("admin/site.html", **values)
+    store, site = services().store, _site(key)
+    catalog = read_catalog(store)
+    options = editing.options_of(catalog, site)
+    values = {"site": site, "options": options, "version": editing.version_of(options), "last_outcome": last_outcome}
+    values |= {"report": site_report(store, site), "readers": readers(catalog.access(site))}
+    return render_template("admin/site.html", **values | extra)
 
 
 @blueprint.post("/sites/<key>/rules")
 def rules(key: str) -> ResponseReturnValue:
-    store, site = services().store, _site(key)
+    store, site, version = services().store, _site(key), request.form.get("version")
     try:
         if site.source in (Source.FILE, Source.IMPORT):
             raise SilklineError("This site's rules cannot be changed here")
         options = read_form(SiteOptions, **site.options.model_dump(exclude=set(EDITABLE)))
         if "save" not in request.form:
-            return detail(key, options=options, dropped=would_drop(store, replace(site, options=options)))
-        jobs.set_options(store, site, options)
+            editing.check_edit(editing.options_of(read_catalog(store), site), options, version)
+            dropped = would_drop(store, store.sites(), replace(site, options=options.for_crawl()))
+            return detail(key, options=options, dropped=dropped)
+        editing.set_options(store, site, options, version)
+    except editing.StaleEdit as error:
+        return detail(key, problem=f"{error} These are its rules now."), 409
     except SilklineError as error:
         return detail(key, problem=str(error)), 400
     return done("Saved.", ".detail", key=key)
@@ -85,19 +95,19 @@ def act(key: str, action: str) -> ResponseReturnValue:
             store.site_records.change(key, lambda latest: latest and replace(latest, paused=action == "pause"))
             message = "Paused. Its pages stay searchable." if action == "pause" else "Resumed."
         case "recrawl":
-            jobs.make_due(store, site)
+            editing.recrawl(store, site)
             message = "Every URL is due now. A running worker starts within a few seconds."
         case "confirm":
-            message = f"Removed {settle(store, [key], confirmed=True).removed.total():,} pages."
+            message = f"Removed {len(settle(store, read_catalog(store), {key: 0}, confirmed=True).lost):,} pages."
         case "reject":
-            message = f"Kept {jobs.keep_held(store, key):,} pages. They are judged afresh at their next visit."
+            message = f"Kept {keep_held(store, key):,} pages. They are judged afresh at their next visit."
         case _:
-            return done(f"Removed {site.url} and {jobs.remove_site(store, site):,} pages.", ".overview_page")
+            return done(f"Removed {site.url} and {editing.remove_site(store, site):,} pages.", ".overview_page")
     return done(message, ".detail", key=key)
 
 
 def _site(key: str) -> Site:
-    return jobs.sync_sites(services().store).get(key) or abort(404, "There is no such site.")
+    return services().store.site_records.get(key) or abort(404, "There is no such site.")
 
 
 def _progress() -> list[str]:

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from config.errors import SilklineError
-from config.site_url import site_url
+from config.site_url import page_url
 from indexing.diagnostics.explain import explain
 from indexing.diagnostics.why import why
 from webapp import visitor
@@ -17,7 +17,7 @@ blueprint = Blueprint("why", __name__)
 def page() -> ResponseReturnValue:
     typed, query = request.args.get("url", "").strip(), visitor.search_request().q
     try:
-        url = typed and site_url(typed)
+        url = typed and page_url(typed)
     except SilklineError as error:
         return render_template("admin/why.html", problem=str(error)), 400
     answer = why(services().store, url) if url else None

@@ -1,16 +1,19 @@
 """The ranking job: PageRank, link text and near-duplicate clusters, written back in one update a page."""
 
-import uuid
+import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from indexing.access.catalog import Catalog, read_catalog
+from indexing.access.rules import AccessRules
+from indexing.lifecycle.changes import REQUEST, request_ranking
 from indexing.records.page import Signals
-from indexing.records.site import Sites, Source
+from indexing.records.site import Source
 from indexing.store.pages import Listed, signals_hash
-from indexing.store.store import Store
+from indexing.store.store import SNAPSHOT_SECONDS, Store
+from indexing.urls import digest
 
-REQUEST = "ranking requested"
 WRITERS, BATCH = 3, 100
 TOLERANCE = 0.02  # an update re-analyses the whole page, and a smaller change moves no result
 
@@ -19,15 +22,6 @@ TOLERANCE = 0.02  # an update re-analyses the whole page, and a smaller change m
 class Ranked:
     pages: int
     rewritten: int
-
-
-def request_ranking(store: Store) -> None:
-    """Kept in the engine, so that a crawl that is killed still gets its ranking."""
-    store.values.put(REQUEST, uuid.uuid4().hex, refresh=False)
-
-
-def ranking_requested(store: Store) -> bool:
-    return store.values.get(REQUEST) is not None
 
 
 def rank(store: Store, only_if_requested: bool = False) -> Ranked | None:
@@ -42,22 +36,24 @@ def rank(store: Store, only_if_requested: bool = False) -> Ranked | None:
 
 def _rank(store: Store, tolerance: float) -> Ranked:
     # networkx and scipy take half a second to import, which a pass with nothing to rank need not pay.
-    from indexing.jobs.ranking.link_graph import LinkGraph
+    from indexing.jobs.ranking.link_graph import LinkGraph, Node
     from indexing.jobs.ranking.pagerank import pagerank
 
-    sites = store.sites()
-    pages, copied = _clustered(store, sites)
-    trusted = frozenset(site.id for site in sites if site.source is not Source.DISCOVERED)
-    graph = LinkGraph([page.url for page in pages], [page.site for page in pages], store.urls.aliases(), trusted)
+    catalog = _settled_catalog(store)
+    rules = catalog.rules
+    pages, clustered = _clustered(store, rules)
+    trusted = frozenset(site.id for site in catalog.sites if site.source is not Source.DISCOVERED)
+    nodes = [Node(page.url, page.access, _token(rules, page)) for page in pages]
+    graph = LinkGraph(nodes, store.urls.aliases(), trusted)
     landings = [number for number, page in enumerate(pages) if page.site in trusted]
     scores = pagerank(len(pages), graph.read(store.links.every()), landings)
 
     def write_back(start: int) -> tuple[int, int]:
         writes = []
         for number, page in enumerate(pages[start : start + BATCH], start):
-            cluster = copied.get(page.url) or _access(sites, page) + page.content_hash
-            anchors, others = graph.anchors(number), graph.anchor_sites(number)
-            signals = Signals(scores[number], anchors, cluster, page.url in copied, others)
+            cluster = clustered.get(page.url) or _readers(rules, page) + page.content_hash
+            anchors, tokens = graph.anchors(number), graph.anchor_rules(number)
+            signals = Signals(scores[number], anchors, cluster, page.url in clustered, tokens)
             if _differs(page, signals, tolerance):
                 writes.append(store.pages.signalling(page, signals))
         return len(writes), len(store.pages.write(writes))
@@ -70,21 +66,35 @@ def _rank(store: Store, tolerance: float) -> Ranked:
     return Ranked(len(pages), sum(sent - lost for sent, lost in outcomes))
 
 
-def _clustered(store: Store, sites: Sites) -> tuple[list[Listed], dict[str, str]]:
-    """The pages, less their sketches, and the cluster of each that has copies among pages of the same access."""
+def _clustered(store: Store, rules: AccessRules) -> tuple[list[Listed], dict[str, str]]:
+    """The pages, less their sketches, and the cluster of each that has near-duplicates with the same readers."""
     from indexing.jobs.ranking.near_duplicates import clusters
 
     audiences: dict[str, list[Listed]] = defaultdict(list)
     for page in store.pages.listed():
-        audiences[_access(sites, page)].append(page)
+        audiences[_readers(rules, page)].append(page)
     cluster = {url: key + name for key, alike in audiences.items() for url, name in clusters(alike).items()}
     sizes = Counter(cluster.values())
     light = [replace(page, minhash="", names="") for alike in audiences.values() for page in alike]
     return light, {url: name for url, name in cluster.items() if sizes[name] > 1}
 
 
-def _access(sites: Sites, page: Listed) -> str:
-    return site.access if (site := sites.get(page.site)) else ""
+def _settled_catalog(store: Store) -> Catalog:
+    """Link text is not written under a private rule until every web process has seen that rule."""
+    catalog = read_catalog(store)
+    newest = max((rule.changed_at for rule in catalog.rules if catalog.rules.of_rule(rule).is_private), default=0)
+    time.sleep(min(max(0, newest + SNAPSHOT_SECONDS - time.time()), SNAPSHOT_SECONDS))
+    return catalog
+
+
+def _readers(rules: AccessRules, page: Listed) -> str:
+    """Equal for pages that the same people may see; empty for a public one."""
+    access = rules.of_url(page.url, page.access)
+    return digest("private", *access.groups)[:8] if access.is_private else ""
+
+
+def _token(rules: AccessRules, page: Listed) -> str:
+    return "" if page.access.public or page.access.groups else rules.token(rules.deciding(page.url))
 
 
 def _differs(page: Listed, signals: Signals, tolerance: float) -> bool:

@@ -3,8 +3,10 @@
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from indexing.jobs.ranking.pagerank import Votes
+from indexing.records.access import INHERITED, Access
 from indexing.records.page import Links
 from indexing.store.url_states import MAX_ALIAS_HOPS
 from indexing.urls import host_of
@@ -14,16 +16,20 @@ REPEATS_PER_TEXT = 8
 TEXTS_PER_PAGE = 300
 
 
+class Node(NamedTuple):
+    url: str
+    access: Access = INHERITED  # its own, if it is an imported row
+    token: str = ""  # of the access rule that decides it
+
+
 class LinkGraph:
-    def __init__(
-        self, urls: Sequence[str], sites: Sequence[str], aliases: Mapping[str, str], trusted_sites: frozenset[str]
-    ) -> None:
-        self._number = {url: number for number, url in enumerate(urls)}
-        self._hosts = [sys.intern(host_of(url)) for url in urls]
-        self._own_sites = sites
+    def __init__(self, nodes: Sequence[Node], aliases: Mapping[str, str], trusted_sites: frozenset[str]) -> None:
+        self._nodes = nodes
+        self._number = {node.url: number for number, node in enumerate(nodes)}
+        self._hosts = [sys.intern(host_of(node.url)) for node in nodes]
         self._trusted_sites = trusted_sites
         self._texts: dict[int, Counter[str]] = defaultdict(Counter)
-        self._sites: dict[int, set[str]] = defaultdict(set)
+        self._tokens: dict[int, set[str]] = defaultdict(set)
         self._foreign_votes: Counter[tuple[str, int]] = Counter()
         ends = {url: _end(url, aliases) for url in aliases}
         self._aliased = {url: self._number[end] for url, end in ends.items() if end in self._number}
@@ -33,12 +39,12 @@ class LinkGraph:
             if (source := self._number.get(links.url)) is None:
                 continue
             content = self._counted(source, links.content)
+            node = self._nodes[source]
             for url, target in content.items():
-                # What a discovered site says of its own pages is no recommendation.
-                if links.site in self._trusted_sites or self._hosts[target] != self._hosts[source]:
+                if links.content[url] and self._lends_text(links.site, source, target):
                     self._texts[target].update(map(sys.intern, links.content[url]))
-                    if links.site != self._own_sites[target]:
-                        self._sites[target].add(links.site)
+                    if node.token:
+                        self._tokens[target].add(node.token)
             yield source, content.values(), self._counted(source, links.template).values()
 
     def anchors(self, page: int) -> tuple[str, ...]:
@@ -47,9 +53,16 @@ class LinkGraph:
         repeats = ((text, min(count.bit_length(), REPEATS_PER_TEXT)) for text, count in counts[:TEXTS_PER_PAGE])
         return tuple(text for text, times in sorted(repeats) for _ in range(times))
 
-    def anchor_sites(self, page: int) -> tuple[str, ...]:
-        """The other sites that its link text came from."""
-        return tuple(sorted(self._sites.get(page, ())))
+    def anchor_rules(self, page: int) -> tuple[str, ...]:
+        """The tokens of the rules that its link text came from, by which a query tells who may match it."""
+        return tuple(sorted(self._tokens.get(page, ())))
+
+    def _lends_text(self, site: str, source: int, target: int) -> bool:
+        own = self._nodes[source].access
+        if own.is_private and own != self._nodes[target].access:  # no rule stands for a row's own readers
+            return False
+        # What a discovered site says of its own pages is no recommendation.
+        return site in self._trusted_sites or self._hosts[target] != self._hosts[source]
 
     def _counted(self, source: int, urls: Iterable[str]) -> dict[str, int]:
         host, counted = self._hosts[source], {}

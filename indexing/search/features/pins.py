@@ -7,7 +7,7 @@ from indexing.search.query.parser import parse, sought
 from indexing.search.query.words import WORD, stem
 from indexing.search.results.answer import Pinned
 from indexing.search.visibility.pages import VisiblePages
-from indexing.urls import host_of, normalize
+from indexing.urls import host_of, with_fragment
 
 MAX_PINNED = 3
 
@@ -20,8 +20,12 @@ def pinned(visible: VisiblePages, query: str, today: date) -> list[Pinned]:
     matching = (pin for pin in running if any(words and words <= asked for words in map(_stems, pin.keywords)))
     best: dict[str, Pin] = {}
     for pin in sorted(matching, key=lambda pin: -pin.bid):
-        best.setdefault(normalize(pin.url) or pin.url, pin)
+        best.setdefault(_page_url(pin), pin)
     return [_shown(visible, url, pin) for url, pin in best.items() if visible.may_mention(url)][:MAX_PINNED]
+
+
+def _page_url(pin: Pin) -> str:
+    return with_fragment(pin.url) or pin.url
 
 
 def _stems(text: str) -> set[str]:
@@ -29,7 +33,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _shown(visible: VisiblePages, url: str, pin: Pin) -> Pinned:
-    text = None if pin.title and pin.description else visible.text(url)
+    text = None if pin.title and pin.description else visible.text(url) or visible.text(url.partition("#")[0])
     title = pin.title or (text.page.title if text else host_of(url))
     description = pin.description or (text.page.description if text and not text.page.nosnippet else "")
     return Pinned(pin.url, title, description, pin.sponsor)

@@ -37,7 +37,7 @@ class Result:
 
     @property
     def has_no_page(self) -> bool:
-        """An imported document with no URL of its own opens as its stored copy."""
+        """An imported row with no URL of its own opens as its stored copy."""
         return self.page.url.startswith(IMPORTED)
 
     @property
@@ -111,4 +111,5 @@ class Answer:
 
 
 def link(url: str, anchor: str) -> str:
-    return f"{url}#{quote(anchor, safe=_FRAGMENT_SAFE)}" if anchor else url
+    """An imported row's URL may have a fragment of its own, which stays."""
+    return f"{url}#{quote(anchor, safe=_FRAGMENT_SAFE)}" if anchor and "#" not in url else url

@@ -55,7 +55,7 @@ def _grouped(results: list[Result], matches: dict[str, int], per_site: int) -> l
 
 
 def _cluster_sizes(visible: VisiblePages, found: Retrieved) -> dict[str, int]:
-    clusters = [hit.cluster for hit in found.hits if hit.has_copies]
+    clusters = [hit.cluster for hit in found.hits if hit.has_near_duplicates]
     if not clusters:
         return {}
     sizes = {"terms": {"field": "cluster", "size": len(clusters), "execution_hint": "map"}}

@@ -13,7 +13,7 @@ MAX_CHOICES = 1000
 _FIELDS = {"site": "site", "type": "file_type", "lang": "language"}
 # Counting clusters is slow, and only the few pages that have copies need it.
 _CLUSTERS = {"cardinality": {"field": "cluster", "precision_threshold": 10_000}}
-FOLDING = {"copied": {"filter": term("has_copies", True), "aggs": {"clusters": _CLUSTERS}}}
+FOLDING = {"copied": {"filter": term("has_near_duplicates", True), "aggs": {"clusters": _CLUSTERS}}}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def aggregations(visible: VisiblePages) -> Json:
     wanted = {name: {"terms": {"field": f, "size": MAX_CHOICES}} for name, f in _FIELDS.items() if f in varied}
     if "published" in varied:
         wanted["date"] = {"filters": {"filters": {period: _published_within(period) for period in PERIODS}}}
-    if "has_copies" not in varied:
+    if "has_near_duplicates" not in varied:
         return wanted
     return FOLDING | {name: aggregation | {"aggs": FOLDING} for name, aggregation in wanted.items()}
 

@@ -23,7 +23,7 @@ _CLAUSES_PER_WORD = 14
 @dataclass(frozen=True)
 class Fields:
     languages: tuple[str, ...]
-    hidden_sites: tuple[str, ...] = ()
+    barred_tokens: tuple[str, ...] = ()
     is_multilingual: bool = False
 
     def stemmed(self, part: str) -> list[str]:
@@ -33,10 +33,10 @@ class Fields:
         return [name for part in parts for name in (f"exact.{part}", *self.stemmed(part))]
 
     def unless_hidden(self, anchors_clause: Json) -> Json:
-        """Link text counts only if the visitor may see every site that it came from."""
-        if not self.hidden_sites:
+        """Link text counts only if the visitor may see every page that it came from."""
+        if not self.barred_tokens:
             return anchors_clause
-        return {"bool": {"must": anchors_clause, "must_not": terms("anchor_sites", self.hidden_sites)}}
+        return {"bool": {"must": anchors_clause, "must_not": terms("anchor_rules", self.barred_tokens)}}
 
 
 def match(text: str, fields: Sequence[str], **manner: object) -> Json:

@@ -80,7 +80,7 @@ class Retriever:
         languages = languages_for(
             words, visible.snapshot.languages, min(size(text), MAX_WORDS) + size(" ".join(synonyms))
         )
-        fields = Fields(languages, visible.hidden_sites, visible.snapshot.is_multilingual and not has_cjk(text))
+        fields = Fields(languages, visible.barred_tokens, visible.snapshot.is_multilingual and not has_cjk(text))
         matcher = Matcher(
             fields,
             linking_to=lambda urls: visible.linking_to(urls, MAX_LINKING_PAGES),

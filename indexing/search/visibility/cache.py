@@ -3,16 +3,21 @@
 import threading
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cachetools import LRUCache
 
 from config.web import Category, Pin
-from indexing.records.site import Sites, configured, site_id
+from indexing.access.catalog import Catalog, read_catalog
 from indexing.search.query.synonyms import Synonyms
 from indexing.search.visibility.folded import FoldedPage
+from indexing.search.visibility.view import View
+from indexing.store.index import MAX_BUCKETS
+from indexing.store.readers import RESTRICTED_ROWS
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 
 CACHED_CHARACTERS = 48_000_000  # each text is held as written, folded, and as bytes
+CACHED_VIEWS = 32
 _MINORITY_SHARE = 0.1
 
 
@@ -21,7 +26,9 @@ class Snapshot:
     """What every query needs to know of the index, read at most once a second."""
 
     taken: float
-    sites: Sites
+    catalog: Catalog
+    anchor_rules: frozenset[str]  # the tokens that link text is stored under
+    has_private_rows: bool
     languages: tuple[str, ...]  # that text is stemmed by, commonest first
     is_multilingual: bool
     varied: frozenset[str]  # the fields that are worth filtering by
@@ -37,6 +44,7 @@ class SearchCache:
         self.store = store
         self._snapshot: Snapshot | None = None
         self._texts: LRUCache[tuple[str, str], FoldedPage] = LRUCache(CACHED_CHARACTERS, getsizeof=_weight)
+        self.view = lru_cache(CACHED_VIEWS)(View)
         self._texts_lock, self._snapshot_lock = threading.Lock(), threading.Lock()
 
     def snapshot(self) -> Snapshot:
@@ -65,25 +73,29 @@ def _weight(text: FoldedPage) -> int:
 
 def _take_snapshot(store: Store) -> Snapshot:
     taken, settings = time.monotonic(), store.settings
-    sites = {site.id: site for site in store.site_records.all(without="template")}
-    # The file counts from the moment that it is saved, before any crawl has copied it to the engine.
-    sites |= {site_id(entry.url): configured(sites.get(site_id(entry.url)), entry) for entry in settings.site}
     kinds = {
         name: {"terms": {"field": name, "size": 50}}
-        for name in ("stemmer", "site", "file_type", "language", "has_copies")
+        for name in ("stemmer", "site", "file_type", "language", "has_near_duplicates")
     }
-    found = store.pages.search({"size": 0, "aggs": kinds | {"published": {"value_count": {"field": "published"}}}})
+    dates = {name: {"value_count": {"field": name}} for name in ("published", "expires")}
+    access = {
+        "anchor_rules": {"terms": {"field": "anchor_rules", "size": MAX_BUCKETS}},
+        "private_rows": {"filter": RESTRICTED_ROWS},
+    }
+    found = store.pages.search({"size": 0, "aggs": kinds | dates | access})
     spread = found["aggregations"]
     sizes = [bucket["doc_count"] for bucket in spread["stemmer"]["buckets"]]
     varied = {name for name in kinds if len(spread[name]["buckets"]) > 1}
-    varied |= {"has_copies" for bucket in spread["has_copies"]["buckets"] if bucket["key"]}
+    varied |= {"has_near_duplicates" for bucket in spread["has_near_duplicates"]["buckets"] if bucket["key"]}
     categories = {category.name: category for category in (*store.categories.all(), *settings.category)}
     return Snapshot(
         taken=taken,
-        sites=Sites(sites.values()),
+        catalog=read_catalog(store),
+        anchor_rules=frozenset(bucket["key"] for bucket in spread["anchor_rules"]["buckets"]),
+        has_private_rows=bool(spread["private_rows"]["doc_count"]),
         languages=tuple(bucket["key"] for bucket in spread["stemmer"]["buckets"]) or ("en",),
         is_multilingual=sum(sizes[1:]) > _MINORITY_SHARE * sum(sizes),
-        varied=frozenset(varied | ({"published"} if spread["published"]["value"] else set())),
+        varied=frozenset(varied | {name for name in dates if spread[name]["value"]}),
         clicked_queries=store.usage.clicked_queries(),
         synonyms=Synonyms((*settings.synonyms, *(group.words for group in store.synonyms.all()))),
         being_crawled=frozenset(site for row in store.live_progress() for site in row.sites),

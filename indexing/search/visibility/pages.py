@@ -1,17 +1,18 @@
 """The pages that one visitor may see. Whatever a visitor is shown of the index is read through here."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from indexing.records.access import Audience
+from indexing.records.access import INHERITED, Audience
 from indexing.records.page import Copy
-from indexing.records.site import Site, Sites
+from indexing.records.site import IMPORTED, ROWS
 from indexing.records.usage import Click
 from indexing.search.visibility.cache import SearchCache
 from indexing.search.visibility.folded import FoldedPage
-from indexing.store.index import Json, all_of, any_of, term, terms
+from indexing.store.index import MAX_BUCKETS, Json, all_of, any_of, term
 
-_COLUMNS = ("url", "site", "version", "cluster", "has_copies")
+_COLUMNS = ("url", "site", "version", "cluster", "has_near_duplicates")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +21,7 @@ class Hit:
     site: str
     version: str
     cluster: str
-    has_copies: bool
+    has_near_duplicates: bool
     score: float
 
 
@@ -29,22 +30,17 @@ class VisiblePages:
         self._cache, self._store = cache, cache.store
         self.settings = cache.store.settings
         self.snapshot = cache.snapshot()
-        self._hidden = [site for site in self.snapshot.sites if not audience.may_see(site)]
-        self.sites = Sites(filter(audience.may_see, self.snapshot.sites)) if self._hidden else self.snapshot.sites
-        self.hidden_sites = tuple(site.id for site in self._hidden)
-        self._visible = all_of(terms("site", [site.id for site in self.sites]), but=self._not_yet_refiled())
+        self._audience, self._view = audience, cache.view(self.snapshot.catalog, audience)
+        self.sites = self._view.sites
+        self.barred_tokens = self._view.barred_tokens(self.snapshot.anchor_rules)
+        self._visible = self._view.filter
+        if "expires" in self.snapshot.varied:
+            self._visible = all_of(self._visible, but=[{"range": {"expires": {"lte": int(time.time())}}}])
 
-    def _not_yet_refiled(self) -> list[Json]:
-        """A new private folder's pages carry the enclosing site's id until they are crawled again."""
-
-        def around(site: Site) -> list[str]:
-            return [other.id for other in self.sites if site.prefixes[0].startswith(other.prefixes)]
-
-        return [
-            all_of(terms("site", outer), any_of(*({"prefix": {"url": prefix}} for prefix in site.prefixes)))
-            for site in self._hidden
-            if (outer := around(site))
-        ]
+    @property
+    def hides_pages(self) -> bool:
+        """Whether signing in might show more."""
+        return self._view.hides_rules or (self.snapshot.has_private_rows and not self._audience.is_admin)
 
     def search(self, query: Json, **body: object) -> Json:
         return self._store.pages.search({"query": {"bool": {"must": query, "filter": self._visible}}, **body})
@@ -63,30 +59,45 @@ class VisiblePages:
         return {name: bucket["doc_count"] for name, bucket in answer["aggregations"]["each"]["buckets"].items()}
 
     def pages_per_site(self) -> dict[str, int]:
-        answer = self.search({"match_all": {}}, size=0, aggs={"sites": {"terms": {"field": "site", "size": 60_000}}})
+        answer = self.search(
+            {"match_all": {}}, size=0, aggs={"sites": {"terms": {"field": "site", "size": MAX_BUCKETS}}}
+        )
         return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["sites"]["buckets"]}
 
     def is_being_crawled(self) -> bool:
         return any(self.sites.get(site) for site in self.snapshot.being_crawled)
 
     def texts(self, hits: Iterable[Hit]) -> dict[str, FoldedPage]:
-        texts = self._cache.texts({hit.url: hit.version for hit in hits})
-        return {url: text for url, text in texts.items() if self.sites.get(text.page.site)}
+        """A page is read after it is found, and may have been replaced by a private one meanwhile."""
+        versions = {hit.url: hit.version for hit in hits}
+        texts = self._cache.texts(versions).items()
+        return {
+            url: text for url, text in texts if text.page.version == versions[url] or self._view.may_read(text.page)
+        }
 
     def text(self, url: str) -> FoldedPage | None:
         return self.texts(self.hits(term("url", url), size=1)[0]).get(url)
 
     def copy(self, url: str) -> tuple[FoldedPage, Copy] | None:
-        text = self.text(url)
-        copy = next(self._store.copies.read([url]), None) if text and not text.page.noarchive else None
-        return (text, copy) if text and copy and self.sites.get(copy.site) else None
+        # Read before the page is checked: a row is hidden before its private text is written.
+        copy = next(self._store.copies.read([url]), None)
+        text = self.text(url) if copy else None
+        if copy is None or text is None or text.page.noarchive:
+            return None
+        return (text, copy) if (copy.site == ROWS.id) == (text.page.site == ROWS.id) else None
 
     def may_mention(self, url: str) -> bool:
-        """For a URL that did not come from a search, such as a pin's."""
-        if not self._hidden:
+        """For a URL that did not come from a search, such as a pin's. It may be a private page that has gone."""
+        if self.hits(term("url", url), size=1)[0]:
             return True
-        owner, stored = self.snapshot.sites.owner(url), self._store.pages.facts([url]).get(url)
-        return all(self.sites.get(site) for site in (owner and owner.id, stored and stored.site) if site)
+        if url.startswith(IMPORTED):
+            return False
+        end = self._store.urls.resolved([url]).get(url)
+        forms = {url, url.partition("#")[0], end.url if end else url}
+        own = {row.url: row.access for row in self._store.deleted_rows.get_many(forms).values()}
+        own |= {page.url: page.access for page in self._store.pages.facts(forms).values()}
+        rules = self.snapshot.catalog.rules
+        return all(self._audience.may_read(rules.of_url(form, own.get(form, INHERITED))) for form in forms)
 
     def linking_to(self, urls: list[str], limit: int) -> list[str]:
         """Only for use inside a query, which then filters them."""

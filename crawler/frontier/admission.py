@@ -1,0 +1,106 @@
+"""Whether a URL is to be fetched: asked when it is found, and again when its turn comes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from crawler.frontier.budget import Budget, Room
+from crawler.frontier.priority import priority
+from crawler.frontier.traps import Novelty, malformation
+from crawler.http.answers import is_never_text
+from crawler.selection import Selection
+from indexing.lifecycle import transitions
+from indexing.lifecycle.exclusions import objection_to
+from indexing.lifecycle.outcomes import Verdict
+from indexing.records.reasons import Reason
+from indexing.records.site import Site
+from indexing.records.url_state import FOLDED, FoundBy, Status, UrlState
+
+
+class Admission:
+    def __init__(
+        self, selection: Selection, budget: Budget, novelty: Novelty, on_skip: Callable[[UrlState], None]
+    ) -> None:
+        self._selection, self._budget, self._novelty, self._on_skip = selection, budget, novelty, on_skip
+
+    def admit(self, known: UrlState | None, lead: UrlState) -> UrlState:
+        """Queue a URL, or record the rule that keeps it out, for `silkline why`."""
+        state = self._hinted(known, lead) if known else lead
+        state = replace(state, priority=priority(state))
+        if state.status is not Status.QUEUED and not _may_have_lapsed(state):
+            return state
+        verdict = self._objection(state)
+        if verdict is None:
+            return state if state.status is Status.QUEUED else transitions.queued(state)
+        skipped = transitions.skipped(state, verdict.reason, verdict.detail)
+        if state.reason != verdict.reason:
+            self._on_skip(skipped)
+        return skipped
+
+    def reason_to_skip(self, state: UrlState) -> Verdict | None:
+        """The rules may have changed, and traps come to light, since the URL was queued."""
+        site = self._selection.sites.get(state.site)
+        if site and state.depth and state.url.partition("?")[0] == self._login_url(site):
+            return Verdict(Status.SKIPPED, Reason.SIGN_IN_PAGE)
+        if site and state.status is not Status.INDEXED:
+            if self._budget.room(state, site) is Room.SITE_FULL:
+                return Verdict(Status.SKIPPED, Reason.OVER_BUDGET, f"max_pages = {site.options.max_pages}")
+            if exhaustion := self._novelty.exhaustion(state):
+                return Verdict(Status.SKIPPED, Reason.TRAP, exhaustion)
+        return self._objection(state)
+
+    def order_matters(self, site: Site) -> bool:
+        limited = self._budget.is_limited or self._selection.due.max_depth is not None
+        return limited or site.options.max_pages is not None or site.options.depth is not None
+
+    def _objection(self, state: UrlState) -> Verdict | None:
+        if objection := objection_to(self._selection.sites, state):
+            return objection
+        if state.is_listing or state.depth == 0:
+            return None
+        if is_never_text(state.url):
+            return Verdict(Status.SKIPPED, Reason.NO_TEXT)
+        fault = "" if state.listed else malformation(state.url)
+        return Verdict(Status.SKIPPED, Reason.TRAP, fault) if fault else None
+
+    def _login_url(self, site: Site) -> str | None:
+        return next((entry.auth.login_url for entry in self._selection.entries(site.id) if entry.auth), None)
+
+    def _hinted(self, known: UrlState, lead: UrlState) -> UrlState:
+        """What one more way to a known URL says of it."""
+        state, due = combined(known, lead), self._selection.due
+        if known.status is not Status.QUEUED:
+            state = replace(state, inlinks=known.inlinks, action=known.action)
+        if 0 < known.visited_at < due.started and known.status is not Status.SKIPPED:
+            newer = (lead.listed_modified or 0) > (known.listed_modified or known.visited_at)
+            returned = lead.listed and not known.listed and known.status is Status.GONE
+            moved_here = lead.found_by is FoundBy.REDIRECT and known.status in (Status.GONE, Status.REDIRECT)
+            if newer or returned or moved_here:
+                state = replace(state, due_at=0.0)
+        if known.status in FOLDED and known.alias_of in lead.redirected_from:
+            state = transitions.due_now(state)  # the page that it gave way to now redirects to it
+        site = self._selection.sites.get(known.site)
+        has_limit = due.max_depth is not None or (site is not None and site.options.depth is not None)
+        if has_limit and lead.depth < known.depth and not known.is_listing:
+            state = transitions.due_now(state)  # the pages that it links to are nearer too
+        return state
+
+
+def combined(known: UrlState, lead: UrlState) -> UrlState:
+    listing = lead if lead.listed and lead.found_by is not FoundBy.REDIRECT else known
+    return replace(
+        known,
+        depth=min(known.depth, lead.depth),
+        inlinks=known.inlinks + lead.inlinks,
+        repeat_streak=min(known.repeat_streak, lead.repeat_streak),
+        action=known.action or lead.action,
+        listed=known.listed or lead.listed,
+        listed_priority=known.listed_priority if listing.listed_priority is None else listing.listed_priority,
+        listed_modified=max(filter(None, (known.listed_modified, lead.listed_modified)), default=None),
+    )
+
+
+def _may_have_lapsed(state: UrlState) -> bool:
+    """Whether another way to a skipped URL could answer the objection to it."""
+    if state.reason is Reason.TRAP:
+        return state.listed or not state.repeat_streak
+    return state.reason is Reason.EXCLUDED or (state.reason is Reason.ACTION and state.listed)

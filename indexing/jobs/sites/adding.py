@@ -1,0 +1,155 @@
+"""Storing sites, from the configuration file, from the operator and from links. Each one's rule goes first."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from config.credentials import ConfiguredSite
+from config.sites import CrawlOptions, SiteOptions
+from indexing.access.catalog import Catalog, read_catalog
+from indexing.access.declaring import Declaration, declare, withdraw
+from indexing.access.privacy import check_privacy
+from indexing.jobs.sites.placing import home_of, placed
+from indexing.lifecycle.changes import request_ranking
+from indexing.lifecycle.queue import request_visits, unfold
+from indexing.records.access import INHERITED, Access
+from indexing.records.site import Site, Sites, Source, site_id
+from indexing.store.index import all_of, term
+from indexing.store.store import SNAPSHOT_SECONDS, Store
+
+
+@dataclass(frozen=True)
+class Added:
+    sites: list[Site]  # those that were named, and those that the URLs below lie in
+    urls: dict[str, Site]  # named, and inside a known site
+
+
+def said(options: SiteOptions) -> Access:
+    return Access.of(options.public, options.groups)
+
+
+def sync_sites(store: Store) -> None:
+    """Write the configuration file's sites and rules to the engine. Call it only with settings that were just read."""
+    written = {site_id(entry.url): entry for entry in store.settings.site}
+    before = read_catalog(store)
+    dropped = [site.id for site in before.sites if site.source is Source.FILE and site.id not in written]
+    store.site_records.change_many(dropped, lambda _, site: site and replace(site, source=Source.OPERATOR))
+
+    def apply(site: Site) -> Site:
+        return _configured(site, written[site.id])
+
+    _store(store, before, written, apply, {key: said(entry) for key, entry in written.items()})
+
+
+def add_sites(store: Store, wanted: Iterable[SiteOptions]) -> Added:
+    """Remember sites. Naming a known one again changes only the options that are given.
+
+    A URL that comes with no options and lies inside a known site is a URL of that site.
+    """
+    before = read_catalog(store)
+    given: dict[str, list[SiteOptions]] = {}
+    for options in wanted:
+        given.setdefault(site_id(options.url), []).append(options)
+    inner = _inside_sites(before.sites, given)
+    in_file = [site for key in given if (site := before.sites.get(key)) and site.source is Source.FILE]
+    for key in (*map(site_id, inner), *(site.id for site in in_file)):
+        del given[key]
+    statements = {key: access for key, each in given.items() if (access := said(each[-1])) != INHERITED}
+    for key, access in statements.items():
+        if access.is_private:
+            check_privacy(store, given[key][0].url)
+
+    def apply(site: Site) -> Site:
+        return replace(site, options=_merged(site.options, given[site.id]), source=Source.OPERATOR)
+
+    stored = _store(store, before, {key: each[0] for key, each in given.items()}, apply, statements)
+    sites = Sites((*before.sites, *stored))
+    urls = {url: site for url in inner if (site := sites.owner(url))}
+    request_visits(store, urls)
+    if statements:
+        time.sleep(SNAPSHOT_SECONDS)  # so that every web process goes by them when this returns
+    return Added(list({site.id: site for site in (*stored, *in_file, *urls.values())}.values()), urls)
+
+
+def add_discovered(store: Store, options: CrawlOptions, by: Site, found_on: str) -> Site:
+    """A host that a link led to has the readers of the page that holds the link."""
+    site = Site(options, Source.DISCOVERED, discovered_by=by.id)
+    declare(store, [Declaration(site, found_on=found_on)])
+    return store.site_records.change(site.id, lambda known: known or site) or site
+
+
+def follow_redirect(store: Store, site: Site, url: str, target: str) -> Site:
+    """Let a site learn its prefixes from a redirect. Where that narrows it to a folder, its rule moves there."""
+
+    def move(latest: Site) -> Site:
+        moved = latest.following(url, target)
+        # Its own new prefix is no change of rules, which would have every page fetched again.
+        is_current = latest.applied_rules == Sites([latest]).rules(latest)
+        return replace(moved, applied_rules=Sites([moved]).rules(moved)) if is_current else moved
+
+    scope = site.following(url, target).scope
+    if scope != site.scope:
+        _copy_rule(store, site, site.following(url, target))
+    moved = store.site_records.change(site.id, lambda latest: latest and move(latest)) or site
+    if scope != site.scope and all(other.scope != site.scope for other in store.sites()):
+        store.pages.refresh()
+        if not store.pages.count(all_of(term("site", site.id), but=[term("scopes", scope)])):
+            withdraw(store, site)
+    return moved
+
+
+def access_changed(store: Store) -> None:
+    """Link text, clusters and folded URLs were all made for the earlier readers."""
+    request_ranking(store)
+    unfold(store, read_catalog(store).same_readers)
+
+
+def _store(
+    store: Store,
+    before: Catalog,
+    named: Mapping[str, SiteOptions],
+    apply: Callable[[Site], Site],
+    statements: Mapping[str, Access],
+) -> list[Site]:
+    unknown = (Site(options.for_crawl()) for key, options in named.items() if before.sites.get(key) is None)
+    new, yielding = placed(before.sites, unknown)
+    for site in yielding:
+        _copy_rule(store, before.sites.get(site.id) or site, site)
+    store.site_records.change_many((site.id for site in yielding), lambda _, site: site and site.narrowed())
+    latest = Sites((*before.sites, *new, *yielding))
+    sites = {site.id: apply(site) for site in latest if site.id in named}
+    if declare(store, (Declaration(site, statements.get(key)) for key, site in sites.items())):
+        access_changed(store)
+    stored = store.site_records.change_many(sites, lambda key, site: apply(site) if site else sites[key])
+    return list(filter(None, stored.values()))
+
+
+def _copy_rule(store: Store, site: Site, narrowed: Site) -> None:
+    rules = store.access_rules.get_many((site.scope, narrowed.scope))
+    if narrowed.scope not in rules:
+        declare(store, [Declaration(narrowed, rules[site.scope].access if site.scope in rules else INHERITED)])
+
+
+def _configured(site: Site, entry: ConfiguredSite) -> Site:
+    return replace(site, options=entry.for_crawl(), source=Source.FILE, signs_in=site.signs_in or bool(entry.auth))
+
+
+def _inside_sites(known: Sites, given: Mapping[str, list[SiteOptions]]) -> list[str]:
+    """The URLs that come with no options, and lie inside a site that is known or is named beside them."""
+    new = [Site(each[0].for_crawl()) for key, each in given.items() if known.get(key) is None]
+    folders = Sites(site for site in new if site.url.endswith("/"))
+    inner = []
+    for site in new:
+        is_bare = all(options == SiteOptions(url=options.url) for options in given[site.id])
+        beside = (other for other in folders.enclosing(site.url) if other is not site)
+        if is_bare and (home_of(known, site.url) or home_of(Sites(beside), site.url)):
+            inner.append(site.url)
+    return inner
+
+
+def _merged(options: CrawlOptions, given: list[SiteOptions]) -> CrawlOptions:
+    for each in given:
+        changes = {name: getattr(each, name) for name in each.model_fields_set & CrawlOptions.model_fields.keys()}
+        changes["sitemaps"] = tuple(dict.fromkeys((*options.sitemaps, *each.sitemaps)))
+        options = options.model_copy(update=changes)
+    return options

@@ -24,6 +24,10 @@ def _json(schema: Schema) -> Schema:
     return {"application/json": {"schema": schema}}
 
 
+def _parameter(name: str, schema: Schema, description: str) -> Schema:
+    return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
 _RESULT = _object(
     url="string", title="string", snippet={"type": "string", "description": "Escaped HTML with <mark> tags."},
     page_url="string", position="integer", score="number", site="string", type="string", language="string?",
@@ -40,12 +44,26 @@ _ANSWER = _object(
 _DOCUMENT = _object(
     id={"type": ["string", "integer"]}, url="string", title="string", text="string", html="string",
     description="string", published="string", language="string", groups=_list("string"), private="boolean",
-    delete="boolean",
+    public="boolean", delete="boolean",
 )  # fmt: skip
 _IMPORTED = _object(
-    added="integer", replaced="integer", unchanged="integer", deleted="integer",
+    added="integer", replaced="integer", unchanged="integer", deleted="integer", absent="integer",
     errors=_list(_object(line="integer", error="string")),
 )  # fmt: skip
+_MAP = _parameter("map", _list("string"), "What a column is, as COLUMN=FIELD: sku=id, is_private=private.")
+_IMPORTING = [
+    _MAP,
+    _parameter("text", _list("string"), "A column that is only text to search."),
+    _parameter("ignore", _list("string"), "A column to leave out."),
+    _parameter("group", _list("string"), "Who may read rows that name no groups."),
+    _parameter("private", {"type": "boolean"}, "Show no row to those who are not signed in."),
+    _parameter("public", {"type": "boolean"}, "Publish the rows that do not say they are private. False hides all."),
+]
+_DELETING = [
+    _MAP,
+    _parameter("id", _list("string"), "A document to delete, when there is no body."),
+    _parameter("url", _list("string"), "The same, by its URL."),
+]
 _BRANCH = _object(
     name="string", label="string", description="string", pages="integer", children=_list("object"),
     top_pages=_list(_object(url="string", title="string")),
@@ -72,12 +90,7 @@ def description(server: str) -> Schema:
         name: {"name": name, "in": "query", "description": s["description"], "schema": s} for name, s in fields.items()
     }
     every = list(asked.values())
-    with_tickets = {
-        "name": "tickets",
-        "in": "query",
-        "description": "Add tickets for /api/click.",
-        "schema": {"type": "boolean"},
-    }
+    with_tickets = _parameter("tickets", {"type": "boolean"}, "Add tickets for /api/click.")
     documents: Schema = _json({"oneOf": [_DOCUMENT, _list(_DOCUMENT)]}) | {"application/x-ndjson": {}, "text/csv": {}}
     writing: Schema = {"requestBody": {"content": documents}, "security": [{"token": []}]}
     click = {
@@ -99,8 +112,8 @@ def description(server: str) -> Schema:
             "/api/directory": {"get": _operation("Browse the directory", _json(_BRANCH), [asked["category"]])},
             "/api/click": {"post": _operation("Report a click", None, [], requestBody=click)},
             "/api/documents": {
-                "post": _operation("Add or replace documents", _json(_IMPORTED), [], **writing),
-                "delete": _operation("Delete documents", _json(_IMPORTED), [], **writing),
+                "post": _operation("Add or replace documents", _json(_IMPORTED), _IMPORTING, **writing),
+                "delete": _operation("Delete documents", _json(_IMPORTED), _DELETING, **writing),
             },
             "/api/openapi.json": {"get": _operation("This description", _json({"type": "object"}), [])},
         },

@@ -100,8 +100,48 @@ def test_the_api_adds_replaces_and_deletes_with_a_token_that_may_write(silk, web
 
 def test_a_misnamed_groups_column_does_not_publish_the_document():
     ((_, refused),) = read("id,text,Groups (comma-separated)\n1,secret,board\n")
-    assert isinstance(refused, BadRow) and "rename" in str(refused)
+    assert isinstance(refused, BadRow) and "--map" in str(refused)
 
 
 def test_an_id_exported_as_a_decimal_is_the_same_document():
     assert read('{"id": 12.0, "text": "a"}')[0][1] == read("id,text\n12,a")[0][1]
+
+
+def test_a_column_in_doubt_is_reported_once_and_then_mapped(silk):
+    silk.configure("trust_this_machine = true")
+    rows = "sku,text,is_private,cost\n" + "".join(f"{n},pump {n},{n > 0},9\n" for n in range(20))
+    output = silk.run("import", "--map", "sku=id", stdin=rows, status=1)
+    assert output.count("may say who can read") == 1 and "and 15 more" in output and "20 refused" in output
+    assert "no column 'is_privat'" in silk.run("import", "--map=sku=id", "--text=is_privat", stdin=rows, status=1)
+    assert silk.indexed() == []
+    assert "20 added" in silk.run("import", "--map=sku=id", "--map=is_private=private", "--ignore=cost", stdin=rows)
+    assert silk.client().get("/api/search?q=pump").json["total"] == 1
+    assert silk.found("cost") == []
+
+
+def test_a_file_that_breaks_off_still_has_its_counts(silk):
+    rows = "id,text\n" + "".join(f"{n},{f'pump{n} ' * 200}\n" for n in range(30))
+    (silk.home / "cut.csv").write_bytes(rows.encode("utf-16")[:-3])
+    output = silk.run("import", silk.home / "cut.csv", status=1)
+    assert "29 added" in output and "1 refused" in output and "line 31: nothing from here on could be read" in output
+
+
+def test_the_api_takes_options_and_refuses_a_mistyped_one(silk):
+    silk.configure("trust_this_machine = true")
+    accounts.add_user(silk.store, "feed", None, ("hr",), is_admin=False)
+    writer = {"Authorization": f"Bearer {accounts.issue_token(silk.store, 'feed', True)}"}
+    client = silk.client()
+
+    def post(query, body='{"sku": 1, "text": "pump", "visibility": "good"}'):
+        return client.post(f"/api/documents?map=sku=id&{query}", data=body, headers=writer)
+
+    for slip in ("groups=hr", "group=", "private=ture", "public=true&group=hr", "map=taem=groups"):
+        assert post(f"text=visibility&{slip}").json.keys() == {"error"}
+    assert "may say" in post("group=hr").json["errors"][0]["error"]
+    assert "twice" in post("", '{"sku": 1, "text": "pump", "private": true, "private": false}').text
+    assert silk.indexed() == []
+    assert post("text=visibility&group=hr").json["added"] == 1
+    assert post("public=false", "sku,text\n2,another pump").json["added"] == 1
+    assert [client.get("/api/search?q=pump", headers=who).json["total"] for who in ({}, writer)] == [0, 2]
+    described = client.get("/api/openapi.json").json["paths"]["/api/documents"]["post"]["parameters"]
+    assert all(parameter["name"] in post("unknown=1").json["error"] for parameter in described)

@@ -21,7 +21,7 @@ VERBS = PLAIN_VERBS | _set(
     "done drop duplicate editor empty enrol enroll execute favorite favourite flag follow fork hide import install "
     "join kill leave like lock mark merge moderate move new pin promote protect publish rebuild reindex reply resend "
     "resolve restart retry run save send set signoff spam star start stop submit suspend switch sync update upload "
-    "vote watch"
+    "migrate movedown moveup vote votedown voteup watch"
 )
 # Before an id these mostly choose what is shown: `/watch/7`, `?start=20`, `/archive/2020`.
 VIEWS = _set("archive block change hide new run set star start stop watch")
@@ -32,9 +32,9 @@ RECORDS = _set(
     "discussion document draft email entry event file folder form forum group history image invoice issue item job "
     "label link member message milestone node note notification order page password post profile project record "
     "release repo repository request revision row session space subscription tag task thread ticket todo token topic "
-    "user version"
+    "user version org organization team"
 )
-_QUALIFIERS = _set("all as down everything from it my now read selected seen the this to unread up")
+_QUALIFIERS = _set("all as everything from it my now read selected seen the this to unread")
 
 # What lies under these folders, however deep, is named by its author and not by an application.
 MANUALS = _set("blob browser display doc docs documentation help manual raw sitepages src tree view")
@@ -45,9 +45,12 @@ TOP_MANUALS = _set(
 )
 # The next part of the path is a title, and the part after that may be an action on it.
 TITLE_FOLDERS = _set("author blog categories category departments news people tag tags teams wiki wikis")
+# The next part is a title too, unless it opens the form for a new one.
+ARTICLE_FOLDERS = _set("article articles page pages post posts topics")
 OWN_FOLDERS = _set("account accounts auth me my profile session sessions user users")
 
 BACK_OFFICES = _set("adm admin admincp adminpanel backoffice controlpanel cpanel modcp siteadmin wpadmin")
+ACCOUNT_MATTERS = _set("credentials password passwords permissions rights tokens watchlist")
 SETTINGS = re.compile(
     r"(?:my|user|account|profile|site|project|edit|view)*(?:settings|preferences|prefs|einstellungen|préférences)"
     r"|my(?:account|profile)|user?cp|ucp"

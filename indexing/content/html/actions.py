@@ -32,6 +32,7 @@ _FUNCTION = re.compile(r"(?i)(?:sp[eé][cz]ia{1,2}le?|especial|specjalna|слу�
 _ACTION_KEY = re.compile(r"\w*action|act|cmd|command|do|event|func|function|method|mode|op|operation|task|verb")
 _ROUTE_KEYS = ("r", "route", "q")
 _TITLE_KEYS = ("title", "page", "pagename", "pageid", "p", "article", "topic", "slug")
+_TEXT_KEYS = ("title", "id", "q", "s", "search", "query", "tag")
 _FORGERY_TOKEN = re.compile(
     r"nonce|[cx]srf|sesskey|sectok|form(?:key|hash|token)|(?:authenticity|verification)token|postkey"
 )
@@ -74,6 +75,8 @@ class _Address:
     def is_title(self, position: int) -> bool:
         """Whether an author, and not an application, chose this part of the path."""
         is_dated = _DATE.search("/".join(self.parts[:position])) is not None
+        if position and self.parts[position][0].isupper() and _SCRIPT.fullmatch(self.parent(position)):
+            return True  # as in `/index.php/Settings`
         return is_dated or self.parent(position) in known.TITLE_FOLDERS or self.is_in_manual(position)
 
 
@@ -148,8 +151,10 @@ def _action_in_query(address: _Address) -> str:
             sign = _action_named(value)
         elif name in _ROUTE_KEYS and "/" in value:
             sign = _action_in_path(_Address(_parts(value), tuple(pair for pair in address.query if pair[0] != key)))
-        elif name not in ("title", "id", "q", "s", "search", "query", "tag") and known.SIGN_OUT.fullmatch(value):
+        elif name not in _TEXT_KEYS and known.SIGN_OUT.fullmatch(value):
             sign = SIGN_OUT
+        elif name not in _TEXT_KEYS and value in known.PLAIN_VERBS and address.names_a_record:
+            sign = f"the action {value}"
         if not sign and value.lower() not in _OFF:
             sign = _action_as_key(key, value)
         if sign:
@@ -177,9 +182,11 @@ def _action_named(name: str) -> str:
         return SIGN_OUT
     if words[0] in known.BACK_OFFICES:
         return BACK_OFFICE
-    if known.SETTINGS.fullmatch(squashed(name)) or words == ["profile"] or words[-1] in ("password", "passwords"):
+    if known.SETTINGS.fullmatch(squashed(name)) or words == ["profile"] or words[-1] in known.ACCOUNT_MATTERS:
         return SETTINGS
-    verb = command_verb(name) or command_verb(words[0]) or command_verb(words[-1])
+    is_slug = name.count("-") > 1  # as in `?event=new-year-party`
+    ends = [word for word in (words[0], words[-1]) if not is_slug or is_plain_command(word)]
+    verb = next(filter(None, map(command_verb, (name, *ends))), "")
     return f"the action {verb}" if verb else ""
 
 
@@ -206,7 +213,7 @@ def _signs_out(address: _Address, position: int, name: str) -> bool:
     if not known.SIGN_OUT.fullmatch(squashed(name)):
         return False
     # An application may be installed at /wiki or /docs. Its titles have capitals, and its routes have none.
-    is_route = part.islower() and (is_beside_account or parent in ("wiki", "docs", "blog", "kb"))
+    is_route = part.islower() and (is_beside_account or (parent in ("wiki", "docs", "blog", "kb") and "-" not in part))
     return is_route or not address.is_title(position) or bool(address.query and _SCRIPT.fullmatch(part))
 
 
@@ -215,7 +222,10 @@ def _back_office(address: _Address, position: int, name: str) -> str:
     if address.is_static:
         return ""
     runs_a_script = _SCRIPT.fullmatch(address.name) is not None and "sitepages" not in map(str.lower, address.parts)
-    is_title = address.is_title(position) or (address.is_in_wiki(position) and not runs_a_script)
+    if runs_a_script:
+        is_title = address.is_in_manual(position)
+    else:
+        is_title = address.is_title(position) or address.is_in_wiki(position)
     if word in known.BACK_OFFICES or (word == "administrator" and (not position or runs_a_script)):
         is_coined = word not in ("admin", "adm", "administrator") and parent != "wiki"
         is_a_user = parent in ("user", "users", "u", "profile")
@@ -262,6 +272,8 @@ def _part_verb(address: _Address, position: int) -> str:
         made = part.lower().removeprefix("new").lstrip("_")  # `/issues/new` and `/newticket`, but not `/new-release`
         is_form = made in known.RECORDS if made else is_record(address.parent(position).rpartition("_")[2])
         return verb if verb == "new" and is_last and is_form else ""
+    if is_last and not address.query and address.parent(position) in known.ARTICLE_FOLDERS:
+        return verb if part.lower() in ("add", "create") else ""
     names_its_object = squashed(part) != verb or bool(address.query) or (not is_last and part.islower())
     is_under_record = any(map(is_record, earlier)) or (address.is_in_wiki(position) and part.islower())
     return verb if names_its_object or is_under_record else ""

@@ -14,16 +14,18 @@ ACTING = {
         /approve/7 /x?token={SECRET} /x?csrf_token={SECRET} /unsubscribe/{SECRET} /cart/clear /account/delete
         /notifications/mark-all-read /delete-account /docs/7/delete /api/items/delete?id=7 /delete/old-post
         /download?file=a.pdf&action=delete&token={SECRET} /items/2024/delete /x?a=1;action=delete /x?Action=DELETE
-        /admin /admin/ /admin/users /app/admin.php /settings /user/settings /account /profile /items/7/%64elete""",
+        /admin /admin/ /admin/users /app/admin.php /settings /user/settings /account /profile /items/7/%64elete
+        /x?go=delete&id=7 /org/create""",
     "WordPress": f"""/wp-admin/ /blog/wp-admin/ /docs/wp-admin/index.php /wp-admin/post-new.php /post-new.php
         /wp-login.php?action=logout&_wpnonce={SECRET} /comment.php?c=1&action=spamcomment /shop/?add-to-cart=7""",
     "MediaWiki": """/index.php?title=A&action=edit /index.php?title=A&veaction=edit /wiki/A?action=watch
         /wiki/Special:Preferences /index.php?title=Special:UserLogout /wiki/Special:MovePage/A /wiki/Special:Upload
-        /wiki/Spezial:Einstellungen /wiki/Special:ChangePassword /wiki/A?action=purge""",
+        /wiki/Spezial:Einstellungen /wiki/Special:ChangePassword /wiki/A?action=purge /wiki/Special:UserRights/A""",
     "DokuWiki": f"""/doku.php?id=a&do=logout /doku.php?id=a&do=admin /doku.php?do=profile /a?do=edit /a?do=revert
         /a?do=subscribe /doku.php?id=a&sectok={SECRET}""",
     "Confluence": f"""/logout.action /pages/editpage.action?pageId=7 /pages/createpage.action?spaceKey=A
         /pages/removepage.action?pageId=7 /users/viewmysettings.action /admin/console.action
+        /wiki/admin/a.action
         /wiki/spaces/A/pages/edit/7 /x.action?atl_token={SECRET} /pages/copypage.action?idOfPageToCopy=7""",
     "Jira": """/secure/DeleteIssue!default.jspa?id=7 /secure/CreateIssue!default.jspa /secure/admin/ViewProjects.jspa
         /secure/AssignIssue.jspa?id=7 /secure/VoteOrWatchIssue.jspa?id=7&vote=vote""",
@@ -53,11 +55,13 @@ PAGES = {
         /questions/7/delete-a-file /kb/12/delete-account /2024/05/delete-user/ /blog/2024/05/update /products/new
         /how-to-delete.php /new-starters.aspx /SitePages/Delete.aspx /manual/en/function.delete.php /whats-new
         /display/OPS/Delete /xwiki/bin/view/Main/Delete /search?q=delete /search?q=logout /tag/delete /hr/leave
-        /create/index.html /docs/15/update /a/b/src/branch/main/admin/delete.php /wiki/Help:Editing /Delete""",
+        /create/index.html /docs/15/update /a/b/src/branch/main/admin/delete.php /wiki/Help:Editing /Delete
+        /pages/Delete /articles/reset-password /docs/log-out /x?event=new-year-party /x?mode=markdown""",
     "about administration": """/docs/admin/backup.html /admin/backup.html /docs/admin/ /en/guide/admin/users
         /wiki/Admin /wiki/admin/backup /wiki/Settings /docs/settings /administration/ /admin-guide/ /author/admin/
         /users/admin /index.php?title=User:Admin /doku.php?id=admin:backup /jobs/administrator /admin/rules.pdf
-        /departments/admin/ /display/OPS/Settings /profile/jane /user/profile.php?id=7 /accounts/payable""",
+        /departments/admin/ /display/OPS/Settings /profile/jane /user/profile.php?id=7 /accounts/payable
+        /index.php/Settings /index.php/Logout""",
     "signed": f"""/files/report.pdf?token={SECRET} /download?id=7&token={SECRET} /get.php?f=7&token={SECRET}
         /attachments/7?token={SECRET} /o/7?X-Amz-Security-Token={SECRET}&X-Amz-Signature={SECRET}
         /list?page_token={SECRET} /list?$skiptoken={SECRET} /pluginfile.php/7/a.docx?token={SECRET}""",
@@ -151,6 +155,7 @@ def test_text_that_is_only_a_command_tells_that_a_link_acts(path, text):
         ("/node/7", "How to sign out"),
         ("/node/7", "Cancel"),
         ("/node/7", "Archive"),
+        ("/x?language=Markdown&sort=name", "Markdown"),
         ("/node/7", "New posts"),
     ],
 )

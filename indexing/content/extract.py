@@ -1,7 +1,5 @@
 """The one entry point from a fetched body to records."""
 
-from selectolax.lexbor import LexborHTMLParser
-
 from indexing.content.copies import MAX_HTML_BYTES, html_text, unpack
 from indexing.content.files import read_file
 from indexing.content.formats import file_type
@@ -9,7 +7,7 @@ from indexing.content.formats.document import Unreadable
 from indexing.content.html.blocks import read_blocks
 from indexing.content.html.main_content import Split, split_content
 from indexing.content.html.metadata import Metadata, read_metadata
-from indexing.content.html.nesting import flattened
+from indexing.content.html.parsing import parse_html
 from indexing.content.html.template import Sample, block_key
 from indexing.content.listings import Entry, read_listing
 from indexing.content.record import Extraction, record
@@ -32,8 +30,7 @@ def extract(copy: Copy, recipe: Recipe, unreadable: str = "") -> Extraction | No
         if unreadable:
             raise Unreadable(unreadable)
         if kind == "html":
-            html = flattened(html_text(body, copy.content_type))
-            tree = LexborHTMLParser(html)
+            tree, html = parse_html(html_text(body, copy.content_type))
             metadata = read_metadata(tree, copy.url)
             blocks = read_blocks(tree, recipe.content_selector, recipe.ignore_selector)
             split = split_content(blocks, html, metadata.is_article, recipe)
@@ -52,7 +49,7 @@ def sample(copy: Copy) -> Sample | None:
     body = unpack(copy)
     if file_type(copy.url, copy.content_type, body) != "html":
         return None
-    tree = LexborHTMLParser(flattened(html_text(body, copy.content_type)))
+    tree = parse_html(html_text(body, copy.content_type)).tree
     title = read_metadata(tree, copy.url).title
     return Sample(title, frozenset({f"={title}", *(block_key(b) for b in read_blocks(tree) if b.text)}))
 

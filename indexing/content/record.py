@@ -1,7 +1,9 @@
 """The records of a page, put together from its metadata and its blocks."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import orjson
 import xxhash
@@ -10,20 +12,25 @@ from indexing.content import fingerprints
 from indexing.content.copies import unpack
 from indexing.content.formats.document import MAX_TEXT_CHARACTERS
 from indexing.content.html.blocks import Block, Zone, tidy
+from indexing.content.html.directives import read_directives
 from indexing.content.html.error_pages import says_not_found
 from indexing.content.html.links import link_actions, read_links
 from indexing.content.html.main_content import Split
-from indexing.content.html.metadata import Metadata, canonical_in_header, robots_directives
+from indexing.content.html.metadata import Metadata, canonical_in_header
 from indexing.content.html.template import without_site_name
 from indexing.content.language import languages
 from indexing.content.spam import demotion
 from indexing.content.symbols import symbols
+from indexing.content.unquotable import unquotable_spans
 from indexing.records.page import Copy, Links, Page, Section
 from indexing.records.recipe import Recipe
 from indexing.urls import digest, file_name, folder_of, path_of
 
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1000
+MAX_SECTIONS = 10_000
+MAX_ANCHOR = 500
+MAX_TERMS = 20_000
 _SHELL_CHARACTERS = 80
 _INDEX_FILE = re.compile(r"(?:(?:index|default)\.\w+)?")
 
@@ -49,14 +56,16 @@ def record(
     copy: Copy, recipe: Recipe, kind: str, metadata: Metadata, blocks: list[Block], split: Split, note: str
 ) -> Extraction:
     url = copy.url
-    directives = metadata.directives | robots_directives(copy.robots_header)
+    directives = read_directives(f"{metadata.robots}\n{copy.robots_header}")
     visible = _joined(blocks)
     body, rest, watched = _joined(split.main), _joined(split.rest), _joined(split.watched)
-    if len(body) > MAX_TEXT_CHARACTERS:
-        body, note = (
-            body[:MAX_TEXT_CHARACTERS],
-            f"Only the first {MAX_TEXT_CHARACTERS:,} characters were read.",
-        )
+    if max(len(body), len(rest)) > MAX_TEXT_CHARACTERS:
+        body, rest = body[:MAX_TEXT_CHARACTERS], rest[:MAX_TEXT_CHARACTERS]
+        note = f"Only the first {MAX_TEXT_CHARACTERS:,} characters were read."
+    sections = tuple(islice(_sections(split.main), MAX_SECTIONS + 1))
+    if len(sections) > MAX_SECTIONS:
+        sections = (*sections[:-1], Section(sections[-1].start, "", ""))  # so that the last one ends
+        note = f"{note} Headings after the first {MAX_SECTIONS:,} count as plain text.".strip()
     is_home = _is_home(url, recipe.home)
     title = _title(metadata, split, recipe, is_home)[:MAX_TITLE] or file_name(url)
     if title != metadata.title:
@@ -64,8 +73,8 @@ def record(
     language, stemmer = languages(metadata.language, watched)
     demoted = demotion(title, split.main, split.rest)
     follow, links = read_links(url, copy.site, metadata.base, blocks, split.own)
-    if "nofollow" in directives or demoted:
-        follow, links = () if "nofollow" in directives else follow, Links(url, copy.site, {})
+    if "nofollow" in directives.flags or demoted:
+        follow, links = () if "nofollow" in directives.flags else follow, Links(url, copy.site, {})
     canonical = metadata.canonical or canonical_in_header(copy.link_header, url)
     published = metadata.published.timestamp() if metadata.published else None
     page = Page(
@@ -73,18 +82,20 @@ def record(
         site=copy.site,
         title=title,
         body=body,
-        rest=rest[:MAX_TEXT_CHARACTERS],
+        rest=rest,
         description=metadata.description[:MAX_DESCRIPTION],
-        sections=_sections(split.main),
-        terms="\n".join(dict.fromkeys(tidy(t) for block in split.main if not block.is_code for t in block.terms)),
+        sections=sections,
+        terms=_terms(split.main),
         symbols=symbols(f"{metadata.title}\n{visible}"),
         file_type=kind,
         language=language,
         stemmer=stemmer,
         published=published if published is not None and published < copy.fetched_at + 86400 else None,
         is_home=is_home,
-        noarchive=bool(directives & {"noarchive", "nocache", "nosnippet"}),
-        nosnippet="nosnippet" in directives,
+        noarchive=bool(directives.flags & {"noarchive", "nocache", "nosnippet"}),
+        nosnippet="nosnippet" in directives.flags,
+        unquotable=unquotable_spans(split.main, body, split.rest, rest),
+        expires=directives.expires,
         note=note,
         demotion=demoted,
         content_hash=digest(metadata.title, visible) if visible else xxhash.xxh3_128_hexdigest(unpack(copy)),
@@ -101,7 +112,7 @@ def record(
         canonical=canonical,
         canonical_is_home=canonical is not None and _is_home(canonical, recipe.home),
         refresh=metadata.refresh,
-        noindex="noindex" in directives,
+        noindex="noindex" in directives.flags,
         says_not_found=kind == "html" and says_not_found(metadata.title, watched),
         is_shell=metadata.has_scripts and not follow and _own_length(blocks) < _SHELL_CHARACTERS,
         likeness=fingerprints.likeness(url, f"{metadata.title}\n{visible}") if visible else "",
@@ -128,17 +139,25 @@ def _title(metadata: Metadata, split: Split, recipe: Recipe, is_home: bool) -> s
     affixes = recipe.template.title_affixes if recipe.template else ()
     title = without_site_name(metadata.title, affixes, metadata.site_name)
     is_site_name = recipe.template is not None and f"={metadata.title}" in recipe.template.blocks
-    heading = next((block.text for block in split.main if block.is_heading and block.text), "")
+    headings = (block for block in split.main if block.is_heading and block.text and not block.unquotable)
+    heading = next((block.text for block in headings), "")
     return (heading or title) if is_site_name else (title or heading)
 
 
-def _sections(main: list[Block]) -> tuple[Section, ...]:
-    sections, offset, fragment = [], 0, ""
+def _sections(main: list[Block]) -> Iterator[Section]:
+    offset, fragment = 0, ""
     for block in main:
+        if offset >= MAX_TEXT_CHARACTERS:
+            return
         if not block.text:
             continue
         if block.is_heading or (block.fragment and block.fragment != fragment):
             fragment = block.fragment
-            sections.append(Section(offset, fragment, block.text[:MAX_TITLE] if block.is_heading else ""))
+            anchor = fragment if len(fragment) <= MAX_ANCHOR else ""
+            yield Section(offset, anchor, block.text[:MAX_TITLE] if block.is_heading else "")
         offset += len(block.text) + 1
-    return tuple(section for section in sections if section.start < MAX_TEXT_CHARACTERS)
+
+
+def _terms(main: list[Block]) -> str:
+    terms = dict.fromkeys(tidy(term) for block in main if not block.is_code for term in block.terms)
+    return "\n".join(islice(terms, MAX_TERMS))

@@ -3,11 +3,11 @@
 import re
 
 from markdown_it import MarkdownIt
-from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from indexing.content.formats.document import MAX_TEXT_CHARACTERS
 from indexing.content.formats.draft import CELL_SEPARATOR, Draft
+from indexing.content.html.parsing import parse_html
 
 _FRONT_MATTER = r"(?s)(---|\+\+\+)[ \t]*\n(\s*[\w-]+ *[:=].*?)\n\1[ \t]*(?:\n|\Z)"
 _BREAK, _HEADING = "\x1e", "\x1f"  # control characters that mark the text, and count as white space
@@ -21,7 +21,7 @@ def read(body: bytes, content_type: str, draft: Draft) -> None:
             offer(value.strip(" \"'"))
         text = text[front_matter.end() :]
     # Markdown may hold any HTML, so the rendered form is the one to read.
-    page = LexborHTMLParser(MarkdownIt().enable(["table", "strikethrough"]).render(text))
+    page = parse_html(MarkdownIt().enable(["table", "strikethrough"]).render(text)).tree
     page.strip_tags(["script", "style"])
     for node in page.css("img, br"):
         node.replace_with(f" {node.attributes.get('alt') or ''} ")

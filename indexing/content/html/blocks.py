@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060\ufeff\ud800-\udfff]
 _UNENDORSED = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
 MAX_TERM_LENGTH = 60
 _MAX_ICON_MARKUP = 300
+
+Span = tuple[int, int]
 
 
 class Zone(Enum):
@@ -63,6 +66,7 @@ class Block:
     links: tuple[Anchor, ...] = ()
     terms: tuple[str, ...] = ()
     is_code: bool = False
+    unquotable: tuple[Span, ...] = ()  # what is marked `data-nosnippet`
 
 
 def tidy(text: str) -> str:
@@ -83,6 +87,7 @@ def read_blocks(tree: LexborHTMLParser, content_selector: str = "", ignore_selec
     for image in elements.named("img"):
         if "alt" in image.attrs:
             image.insert_after(f" {image.attrs['alt'] or ''} ")
+    unquotable = _unquotable(elements)
     links = [(node, _anchor(node)) for node in root.css(_LINKS)]
     terms = [(node, text) for node in root.css(_TERMS) if len(text := node.text()) <= MAX_TERM_LENGTH]
     headings = [(node, _fragment(node)) for node in elements.named(*_HEADINGS)]
@@ -106,7 +111,10 @@ def read_blocks(tree: LexborHTMLParser, content_selector: str = "", ignore_selec
         node.insert_before("\0L")
     for node, text in terms:
         node.insert_before(f"\0T{text}\0_")
-    return list(_cut(root.text(), (anchor for _, anchor in links)))
+    _enclose(unquotable, "\0Q", "\0q")
+    is_all_unquotable = any(node and "data-nosnippet" in node.attrs for node in (root, tree.root))
+    opening = "\0Q" if is_all_unquotable else ""
+    return list(_cut(opening + root.text(), (anchor for _, anchor in links)))
 
 
 class _Elements:
@@ -116,7 +124,7 @@ class _Elements:
         self._by_tag: dict[str | None, list[LexborNode]] = defaultdict(list)
         for node in root.traverse():
             self._by_tag[node.tag].append(node)
-        self.attributed = root.css(":is([role],[style],[hidden])")
+        self.attributed = root.css(":is([role],[style],[hidden],[data-nosnippet])")
         self._roles = [(node, role) for node in self.attributed if (role := node.attrs.get("role"))]
 
     def named(self, *tags: str, roles: tuple[str, ...] = ()) -> list[LexborNode]:
@@ -140,6 +148,12 @@ def _marked_content(root: LexborNode, elements: _Elements) -> list[LexborNode]:
     if main or not elements.named("article"):
         return main
     return root.css("article:not(:is(aside,nav,footer) *)")  # those are teasers for other pages
+
+
+def _unquotable(elements: _Elements) -> list[LexborNode]:
+    marked = [node for node in elements.attributed if "data-nosnippet" in node.attrs and node.tag != "body"]
+    # An image's alt text has been put after it.
+    return [(node.next or node) if node.tag == "img" and "alt" in node.attrs else node for node in marked]
 
 
 def _enclose(nodes: Iterable[LexborNode], opening: str, closing: str) -> None:
@@ -194,6 +208,8 @@ def _cut(marked: str, anchors: Iterator[Anchor]) -> Iterator[Block]:
     text, fragment, is_heading, is_code = "", "", False, False
     links: list[Anchor] = []
     terms: list[str] = []
+    unquotable_depth = 0
+    edges: list[int] = []  # where in the text it turns unquotable, then quotable, and so on
     for piece in f"_{marked}\0B".split("\0"):
         if piece == "B" and not (text or links):  # most edges of blocks meet with nothing between them
             continue
@@ -205,10 +221,19 @@ def _cut(marked: str, anchors: Iterator[Anchor]) -> Iterator[Block]:
             text += piece[1:]
         elif code == "T":
             terms.append(piece[1:])
+        elif code in "Qq":
+            was_quotable = unquotable_depth == 0
+            unquotable_depth += 1 if code == "Q" else -1
+            if was_quotable or unquotable_depth == 0:
+                edges.append(len(text))
+            text += piece[1:]
         else:
             if links or (text and not text.isspace()):
-                yield Block(tidy(text), zones[-1], is_heading, fragment, tuple(links), tuple(terms), is_code)
+                spans = _tidied_spans(text, edges) if edges else ()
+                yield Block(tidy(text), zones[-1], is_heading, fragment, tuple(links), tuple(terms), is_code, spans)
                 links, terms, fragment = [], [], ""
+            if edges:
+                edges = [0] if unquotable_depth else []
             text = piece[1:]
             if code == "B":
                 continue
@@ -221,6 +246,21 @@ def _cut(marked: str, anchors: Iterator[Anchor]) -> Iterator[Block]:
                 zones.pop()
             else:
                 zones.append(_zone_within(zones[-1], code))
+
+
+def _tidied_spans(text: str, edges: list[int]) -> tuple[Span, ...]:
+    """Where every second piece of the text lies once the text is tidy."""
+    whole, position, spans = tidy(text), 0, []
+    for number, (start, end) in enumerate(pairwise((0, *edges, len(text)))):
+        if not (piece := tidy(text[start:end])):
+            continue
+        position += whole.startswith(" ", position)
+        if not whole.startswith(piece, position):  # an accent has joined a letter across an edge
+            return ((0, len(whole)),)
+        if number % 2:
+            spans.append((position, position + len(piece)))
+        position += len(piece)
+    return tuple(spans)
 
 
 def _zone_within(outer: Zone, code: str) -> Zone:

@@ -9,6 +9,7 @@ from indexing.records.page import Links
 from indexing.urls import folder_of, normalize
 
 MAX_LINKS = 100_000
+MAX_LINK_CHARACTERS = 10_000_000  # under a long <base>, a few bytes of markup make a long URL
 MAX_TEXTS_PER_TARGET = 200
 MAX_LINK_TEXT = 120
 
@@ -29,12 +30,15 @@ def read_links(
     content: dict[str, list[str]] = {}
     template: dict[str, None] = {}
     authored, folder = set(map(id, own)), folder_of(base)
+    room = MAX_LINK_CHARACTERS
     for block in blocks:
         for link in block.links:
             target = _target(link, base, folder)
-            if target is None or target == url or not link.follow or len(follow) == MAX_LINKS:
+            if target is None or target == url or not link.follow or len(follow) == MAX_LINKS or room <= 0:
                 continue
-            follow[target] = None
+            if target not in follow:
+                follow[target] = None
+                room -= len(target)
             if not link.votes or block.zone is Zone.HIDDEN:
                 continue
             if id(block) not in authored:

@@ -11,8 +11,9 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from indexing.content.html.blocks import tidy
+from indexing.content.html.parsing import base_url
 from indexing.robots import PRODUCT_TOKEN
-from indexing.urls import absolute, normalize
+from indexing.urls import normalize
 
 _PUBLISHED = (
     *("article:published_time", "og:article:published_time", "datepublished", "citation_publication_date"),
@@ -20,11 +21,10 @@ _PUBLISHED = (
     *("publishdate", "publish_date", "date"),
 )
 _PUBLISHED_ELEMENTS = ":is([itemprop=datePublished],time[pubdate],time.published,time.dt-published)"
-_TELLING = ":is(base[href],meta,title,script,link[href],time,article,[itemprop=datePublished])"
+_TELLING = ":is(meta,title,script,link[href],time,article,[itemprop=datePublished])"
 _ARTICLE_TYPE = re.compile(r"(?<!Tech)Article|BlogPosting|Report")
 _REFRESH = re.compile(r"""\s*+(\d++)[.\d]*+(?:\s*+[;,]|\s)\s*+(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical', re.IGNORECASE)
-_VALUED_DIRECTIVES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _MAX_TITLE_READ = 2000
 MAX_REFRESH_SECONDS = 10  # a slower one is a session timer on a page that is meant to be read
 
@@ -39,7 +39,7 @@ class Metadata:
     published: datetime | None = None
     is_article: bool = False
     has_scripts: bool = False
-    directives: frozenset[str] = frozenset()
+    robots: str = ""  # the robots meta tags that address this crawler, a line each
     canonical: str | None = None
     refresh: str | None = None
     feeds: tuple[str, ...] = ()
@@ -50,16 +50,16 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
     telling = tree.css(_TELLING)  # one walk of the tree for them all
     for node in telling:
         elements[node.tag].append(node)
-    base = next((absolute(node.attrs.get("href") or "", url) for node in elements["base"]), None) or url
+    base = base_url(tree, url)
     meta: dict[str, str] = {}
-    directives: set[str] = set()
+    robots: list[str] = []
     for node in elements["meta"]:
         attributes = node.attributes
         keys = ("name", "property", "http-equiv", "itemprop")
         name = next(filter(None, map(attributes.get, keys)), "").strip().lower()
         content = attributes.get("content") or ""
         if name in ("robots", PRODUCT_TOKEN.lower()):
-            directives |= robots_directives(content)
+            robots.append(content)
         elif name != "refresh" or node.parent is None or node.parent.tag != "noscript":
             meta.setdefault(name, content)
     things = list(_linked_data(elements["script"]))
@@ -92,27 +92,11 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         published=published,
         is_article=bool(article) or meta.get("og:type", "").lower() == "article",
         has_scripts=bool(elements["script"]),
-        directives=frozenset(directives),
+        robots="\n".join(robots),
         canonical=next(_targets(canonicals, base), None),
         refresh=_refresh_target(meta.get("refresh", ""), base),
         feeds=tuple(_targets(feeds, base)),
     )
-
-
-def robots_directives(value: str) -> set[str]:
-    """Read a robots meta tag, or X-Robots-Tag headers joined by line breaks, as they apply to us."""
-    found: set[str] = set()
-    for line in value.lower().splitlines():
-        applies = True
-        for part in line.split(","):
-            name, colon, rest = (piece.strip() for piece in part.partition(":"))
-            if colon and re.fullmatch(r"[a-z][\w-]*|\*", name) and name not in _VALUED_DIRECTIVES:
-                applies, part = name in (PRODUCT_TOKEN.lower(), "*"), rest
-            if applies and part.replace(" ", "") == "max-snippet:0":
-                found.add("nosnippet")
-            elif applies and ":" not in part:
-                found.update(re.split(r"[\s;]+", part.strip()))
-    return found | {"noindex", "nofollow"} if "none" in found else found
 
 
 def canonical_in_header(link_header: str, url: str) -> str | None:

@@ -26,6 +26,17 @@ def flattened(html: str) -> str:
         return html
     opened: list[str] = []
     counts: Counter[str] = Counter()
+    unquotable: tuple[int, str] | None = None  # the depth and name of the one element that is kept beyond the bound
+
+    def marked(tag: re.Match[str]) -> str:
+        """Dropping a `data-nosnippet` element would make its text quotable."""
+        nonlocal unquotable
+        depth, kept = len(opened), bounded(tag)
+        if unquotable and len(opened) < unquotable[0]:
+            kept, unquotable = f"</{unquotable[1]}>{kept}", None
+        elif not unquotable and len(opened) > max(depth, MAX_DEPTH) and "data-nosnippet" in tag[0].lower():
+            kept, unquotable = tag[0], (len(opened), opened[-1])
+        return kept
 
     def bounded(tag: re.Match[str]) -> str:
         name = (tag[3] or "").lower()
@@ -46,7 +57,7 @@ def flattened(html: str) -> str:
                 break
         return tag[0] if len(opened) < MAX_DEPTH else " "
 
-    return _TAG.sub(bounded, html)
+    return _TAG.sub(marked, html)
 
 
 def _may_be_deep(html: str) -> bool:

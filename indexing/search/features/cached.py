@@ -4,12 +4,13 @@ import re
 from html import unescape
 
 import nh3
-from selectolax.lexbor import LexborHTMLParser
 
 from indexing.content.copies import html_text, unpack
+from indexing.content.html.parsing import base_url, parse_html
 from indexing.records.page import Copy, Page
 from indexing.search.query.parser import parse
 from indexing.search.results.snippets import Highlighter
+from indexing.search.visibility.quotable import GAP
 from indexing.urls import absolute
 
 MAX_SHOWN_BYTES = 3 * 1024 * 1024
@@ -24,10 +25,13 @@ _ATTRIBUTES = {"a": {"href"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "r
 def cached_html(page: Page, copy: Copy, query: str) -> str:
     marker = Highlighter(parse(query), page.stemmer)
     if page.file_type != "html":
-        return "".join(f"<p>{marker.mark(line).html()}</p>" for line in page.body.split("\n"))
-    tree = LexborHTMLParser(html_text(unpack(copy)[:MAX_SHOWN_BYTES], copy.content_type))
-    base_element = tree.css_first("base[href]")
-    base = (base_element and absolute(base_element.attrs["href"] or "", page.url)) or page.url
+        return "".join(f"<p>{marker.mark(line).html()}</p>" for line in page.body[:MAX_SHOWN_BYTES].split("\n"))
+    tree = parse_html(html_text(unpack(copy)[:MAX_SHOWN_BYTES], copy.content_type)).tree
+    base = base_url(tree, page.url)
+    for unquotable in tree.css("[data-nosnippet]:not([data-nosnippet] *)"):
+        if unquotable.tag in ("html", "body"):
+            return ""
+        unquotable.replace_with(GAP)
     for image in tree.css("img[alt]"):
         image.replace_with(f" {image.attrs['alt'] or ''} ")
     clean = nh3.clean(

@@ -66,7 +66,7 @@ def _endings(folded_page: FoldedPage, start: str, before: str) -> Iterator[str]:
     for text in () if has_cjk(start) else sources:
         for position in islice(text.positions(before + start), _WORDS_READ):
             word, previous = WORD.match(text.original, position + len(before)), text.folded[position - 1]
-            if word and not (position and (previous.isalnum() or previous == "_")):
+            if word and len(word[0]) <= MAX_LENGTH and not (position and (previous.isalnum() or previous == "_")):
                 yield (word[0] if word[0][1:] != word[0][1:].lower() and not word[0].isupper() else word[0].lower())
 
 

@@ -22,6 +22,8 @@ MAX_SECTIONS = 3
 _LEAD = 70  # how far before a match its sentence may start
 _CANDIDATES = 10
 _MOST_TRIES = 300
+_LONGEST_WORD = 60
+_LETTERS = re.compile(r"[^\W\u3040-\U0010ffff]+")
 _SENTENCE_END = re.compile(r"[.!?] |[。！？\n]")
 _OPEN_BLOCK = re.compile(r"(?<![.!?:;,。！？])\n")
 _SYMBOL_TAIL = re.compile(r"\+\+|#")
@@ -174,13 +176,15 @@ class Highlighter:
             position = -1
             while needle and (position := folded.find(needle, position + 1)) >= 0:
                 start = position
-                while start and position - start < 60 and _is_letter(folded[start - 1]):
+                while start and position - start < _LONGEST_WORD and _is_letter(folded[start - 1]):
                     start -= 1
                 starts.add(start)
+                if position - start == _LONGEST_WORD and (run := _LETTERS.match(folded, position)):
+                    position = run.end() - 1  # no real word is this long, and it may hold the needle a million times
         return starts
 
     def _spans(self, text: str, start: int) -> Iterator[tuple[int, int]]:
-        if (word := WORD.match(text, start)) is None:
+        if (word := WORD.match(text, start, start + SNIPPET_CHARACTERS)) is None:
             return
         if fold(word[0]) in self._wholes or fold(word[0]).startswith(self._prefixes):
             tail = _SYMBOL_TAIL.match(text, word.end()) if self._symbols else None

@@ -7,6 +7,7 @@ import stringzilla
 
 from indexing.records.page import Page
 from indexing.search.query.words import fold
+from indexing.search.visibility.quotable import quotable
 
 
 class Text:
@@ -35,8 +36,10 @@ _needle_bytes = lru_cache(maxsize=1000)(_low_bytes)
 
 
 class FoldedPage:
+    """Everything that quotes a page reads it from here, so this is where its unquotable text is left out."""
+
     def __init__(self, page: Page) -> None:
-        self.page = page
+        self.page = page = quotable(page)
         self.title, self.body = Text(page.title), Text(page.body)
         self.starts = [section.start for section in page.sections]
 

@@ -1,11 +1,13 @@
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from config.errors import SilklineError
 from silkline import node
 from tests.relay import Relay
 from tests.silk import Silk
@@ -22,6 +24,20 @@ def pytest_configure(config):
         Path(os.environ[NODE_HOME]).chmod(0o755)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtestloop(session):
+    """Fetch and start the node ahead of the tests, so that a slow download counts against no test's time limit."""
+    needs_node = any("relay" in test.fixturenames for test in session.items)
+    if needs_node and not session.config.option.collectonly:
+        with suppress(SilklineError):  # each test that needs the node will report it
+            _engine_url()
+    return (yield)
+
+
+def _engine_url():
+    return os.environ.get("SILKLINE_ELASTICSEARCH_URL") or node.ensure(Path(os.environ[NODE_HOME]), print)[0].url
+
+
 def pytest_unconfigure(config):
     if not hasattr(config, "workerinput"):
         node.stop(Path(os.environ[NODE_HOME]))
@@ -30,8 +46,7 @@ def pytest_unconfigure(config):
 
 @pytest.fixture(scope="session")
 def relay():
-    url = os.environ.get("SILKLINE_ELASTICSEARCH_URL") or node.ensure(Path(os.environ[NODE_HOME]), print)[0].url
-    relay = Relay(url)
+    relay = Relay(_engine_url())
     yield relay
     relay.server.stop()
 

@@ -14,6 +14,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     delay: float = 0
+    until: threading.Event | None = None  # the reply is held until this is set, or the server stops
 
 
 @dataclass
@@ -59,6 +60,7 @@ class Web(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.routes = dict(routes or {})
         self.log = []
+        self.logged = threading.Condition()
         self.stopped = False
         self.host = f"{host}:{self.server_port}"
         self.url = f"{'https' if tls else 'http'}://{self.host}/"
@@ -69,6 +71,11 @@ class Web(ThreadingHTTPServer):
 
     def paths(self):
         return [asked.path for asked in self.log]
+
+    def wait_for(self, path, times=1):
+        """Return once `path` has been asked for, whether or not it has been answered."""
+        with self.logged:
+            assert self.logged.wait_for(lambda: self.paths().count(path) >= times, 60), f"nobody asked for {path}"
 
     def stop(self):
         if not self.stopped:
@@ -90,12 +97,18 @@ class _Handler(BaseHTTPRequestHandler):
             return
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         asked = Asked(self.path, self.headers, self.command, sent, time.monotonic())
-        self.server.log.append(asked)
+        with self.server.logged:
+            self.server.log.append(asked)
+            self.server.logged.notify_all()
         routes = self.server.routes
         found = routes.get(self.path, routes.get("*"))
         found = found(asked) if callable(found) else found
         reply = Reply("Not found", 404) if found is None else found if isinstance(found, Reply) else Reply(found)
         time.sleep(reply.delay)
+        while reply.until and not reply.until.wait(0.1):
+            if self.server.stopped:
+                self.close_connection = True
+                return
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         kind = mimetypes.guess_type(self.path.partition("?")[0])[0] or "text/html"
         asked.status, asked.ended = reply.status, time.monotonic()

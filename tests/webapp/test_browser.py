@@ -1,12 +1,15 @@
 """In real Chromium."""
 
+import threading
+
 import pytest
+import urllib3
 
 from crawler.http.browser import chromium_on_path
 from indexing.access import accounts
 from tests.forms import PASSWORD
 from tests.silk import CHECKOUT, eventually
-from tests.web import hub, page
+from tests.web import Reply, hub, page
 
 AXE = CHECKOUT / ".cache" / "axe" / "node_modules" / "axe-core" / "axe.min.js"
 sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
@@ -105,12 +108,12 @@ def test_the_embed_works_on_another_origin_and_keeps_to_its_site(open_tab, serve
     )
     tab = open_tab(host.url.replace("127.0.0.1", "localhost"))
     tab.get_by_role("searchbox").click()
-    tab.keyboard.type("spid", delay=150)
+    tab.keyboard.type("spid")
     frame = tab.frame_locator("iframe")
     expect(frame.locator(".results h2")).to_contain_text(["Wolf hunter"] * 4)
     tab.keyboard.press("Escape")
     expect(tab.locator("dialog")).to_be_hidden()
-    tab.keyboard.type("prey2", delay=150)
+    tab.keyboard.type("prey2")
     frame.get_by_role("link", name="Wolf hunter 2").click()
     expect(tab).to_have_url(sites[1].at("/wolf/2"))
 
@@ -132,6 +135,53 @@ def test_the_embed_loses_no_letter_and_is_worked_by_keys(open_tab, served, web):
         tab.get_by_role("button", name="Close").click()
         expect(tab.locator("dialog")).to_be_hidden()
     expect(tab).to_have_title("Host")
+
+
+@pytest.fixture
+def slow_embed(open_tab, served, web):
+    """An embedding page, and the server's replies by way of a proxy that holds those named in `held`."""
+    held = {}
+
+    def forward(asked):
+        answer = urllib3.request("GET", served + asked.path)
+        until = next((event for part, event in held.items() if part in asked.path), None)
+        return Reply(answer.data, answer.status, {"Content-Type": answer.headers["Content-Type"]}, until=until)
+
+    proxy = web({"*": forward})
+    host = web({"/": f'<title>Host</title><script src="{proxy.at("/embed.js")}"></script>'})
+    tab = open_tab(host.url.replace("127.0.0.1", "localhost"))
+    return tab, tab.frame_locator("iframe").locator(".results h2 a"), held
+
+
+@pytest.mark.parametrize("late", ["instant.js", "q=wheel7"])
+def test_the_down_key_waits_for_the_frame_and_its_results(slow_embed, late):
+    tab, links, held = slow_embed
+    held[late] = threading.Event()
+    tab.get_by_role("searchbox").click()
+    tab.keyboard.type("wheel7")
+    tab.keyboard.press("ArrowDown")
+    held[late].set()
+    expect(links).to_have_text(["Orb weaver 7"])
+    expect(links).to_be_focused()
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+def test_results_that_come_late_do_not_take_the_focus_away(slow_embed, by_key):
+    tab, links, held = slow_embed
+    tab.get_by_role("searchbox").click()
+    tab.keyboard.insert_text("wheel7")
+    expect(links).to_have_text(["Orb weaver 7"])
+    held["spins"] = threading.Event()
+    tab.keyboard.insert_text(" spins")
+    if by_key:
+        tab.keyboard.press("ArrowDown")
+    else:
+        links.focus()
+    held["spins"].set()
+    expect(tab.frame_locator("iframe").locator("main")).to_have_attribute("data-query", "wheel7 spins")
+    expect(links).to_be_focused()
+    tab.keyboard.press("ArrowUp")
+    expect(tab.locator("dialog").get_by_role("searchbox")).to_be_focused()
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed: make test-tools")

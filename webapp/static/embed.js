@@ -34,8 +34,12 @@
   const field = searchBox(dialog);
   const closer = make("button", { type: "button", textContent: "Close" }, field.form);
   let frame;
+  let latest; // a frame that is still loading hears nothing, so this is told again once it is ready
 
-  const tell = (silkline) => frame.contentWindow.postMessage({ silkline }, base.origin);
+  function tell(silkline) {
+    latest = silkline;
+    frame.contentWindow.postMessage({ silkline }, base.origin);
+  }
   const ask = () => tell({ q: field.value });
   function load() {
     frame ??= make("iframe", { title: label, src: new URL(`embed?${new URLSearchParams({ site })}`, base) }, dialog);
@@ -60,7 +64,7 @@
   field.addEventListener("keydown", (event) => {
     if (event.isComposing || !["Escape", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
-    event.key === "Escape" ? close() : tell({ enter: true });
+    event.key === "Escape" ? close() : tell({ q: field.value, enter: true });
   });
   shadow.addEventListener("keydown", (event) => event.stopPropagation()); // or letters would fire the page's shortcuts
   dialog.addEventListener("click", (event) => [dialog, closer].includes(event.target) && close());
@@ -68,7 +72,7 @@
     if (event.source !== frame?.contentWindow) return;
     if (event.data === "silkline:close") close();
     if (event.data === "silkline:leave") field.focus();
-    if (event.data === "silkline:ready") ask();
+    if (event.data === "silkline:ready" && latest) tell(latest);
   });
 
   const place = () => (document.body.contains(script) ? script.after(holder) : document.body.prepend(holder));

@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, IPvAnyNetwork, model_validator
 
@@ -35,13 +35,21 @@ class WebSettings(Section):
     peer_seconds: float = Field(default=1.5, gt=0, le=30)
 
 
+def _checked_header(name: str) -> str:
+    if "_" in name:
+        raise ValueError("the server drops headers with _ in their names, which visitors could forge; use -")
+    return name
+
+
 class SignOnSettings(Section):
     """A single-sign-on proxy, such as oauth2-proxy."""
 
     proxies: tuple[IPvAnyNetwork, ...] = ()
-    user_header: str = "X-Forwarded-User"
-    groups_header: str = "X-Forwarded-Groups"
+    user_header: Annotated[str, AfterValidator(_checked_header)] = "X-Forwarded-User"
+    groups_header: Annotated[str, AfterValidator(_checked_header)] = "X-Forwarded-Groups"
+    groups_format: Literal["comma", "pipe", "semicolon", "json"] = "comma"
     admin_groups: Texts = ()
+    admin_users: Texts = ()
 
 
 class Pin(Section):

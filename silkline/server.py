@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
@@ -48,7 +49,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def _announce(self, _: object) -> None:
         base = self._store.settings.web.public_url or f"http://{self._address}/"
         say(f"Search at {base}")
-        if token := new_setup_token(self._store):
+        if token := new_setup_token(self._store, time.time()):
             say(f"To create the first administrator, open {base}admin/setup?token={token}")
         self._store.client.close()
 

@@ -17,8 +17,15 @@ blueprint.before_request(check_csrf)
 
 
 def begin_session(user: User) -> None:
+    """With a new key and a new form token, so that a cookie known before signing in is worth nothing after."""
+    _end_session()
+    session.update(user=user.name, key=accounts.begin_session(services().store, user, time.time()))
+
+
+def _end_session() -> None:
+    if "key" in session:
+        accounts.end_session(services().store, session["key"])
     session.clear()
-    session.update(user=user.name.casefold(), stamp=user.stamp)
 
 
 @blueprint.route("/login", methods=["GET", "POST"])
@@ -42,5 +49,5 @@ def login() -> ResponseReturnValue:
 
 @blueprint.post("/logout")
 def logout() -> ResponseReturnValue:
-    session.clear()
+    _end_session()
     return redirect(url_for("pages.home"), 303)

@@ -1,15 +1,17 @@
 """Who is asking: their address, their account, and so the pages that they may see."""
 
+import time
 from collections.abc import Sequence
 from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from flask import abort, g, request, session
 
-from indexing.access.accounts import token_audience
+from indexing.access.accounts import session_audience, token_audience
 from indexing.records.access import STRANGER, Audience
 from indexing.search.query.request import SearchRequest, parse_request
 from indexing.search.visibility.pages import VisiblePages
 from webapp.services import services
+from webapp.sign_on import signed_on
 
 
 def is_among(address: str | None, networks: Sequence[IPv4Network | IPv6Network]) -> bool:
@@ -73,18 +75,8 @@ def _is_from_sign_on_proxy() -> bool:
 
 
 def _by_proxy() -> Audience | None:
-    sign_on = services().settings.sign_on
-    if not _is_from_sign_on_proxy() or not (name := _header(sign_on.user_header)):
-        return None
-    groups = frozenset(filter(None, map(str.strip, _header(sign_on.groups_header).split(","))))
-    return Audience(name, groups, is_admin=not groups.isdisjoint(sign_on.admin_groups))
-
-
-def _header(name: str) -> str:
-    return request.headers.get(name, "").encode("latin-1", "replace").decode(errors="replace").strip()
+    return signed_on(request.headers, services().settings.sign_on) if _is_from_sign_on_proxy() else None
 
 
 def _by_session() -> Audience | None:
-    """The account is read each time, so that a change to it counts at once."""
-    user = services().store.users.get(session["user"]) if "user" in session else None
-    return user.audience() if user and user.stamp == session.get("stamp") else None
+    return session_audience(services().store, session["key"], time.time()) if "key" in session else None

@@ -1,4 +1,4 @@
-"""Local accounts and API tokens."""
+"""Local accounts, their sessions and API tokens."""
 
 import hashlib
 import hmac
@@ -11,11 +11,12 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from config.errors import SilklineError
 from indexing.records.access import STRANGER, Audience
-from indexing.records.account import Attempts, Token, User
+from indexing.records.account import Attempts, SignIn, Token, User
 from indexing.store.store import Store
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 1024
 THROTTLE_SECONDS = 900.0
+SESSION_SECONDS = 31 * 86400.0
 # One client guessing at one name is stopped early, and a stranger cannot easily lock a user out.
 TRIES = {"pair": 5, "client": 30, "name": 100}
 _SETUP = "setup token"
@@ -36,6 +37,8 @@ def add_user(store: Store, name: str, password: str | None, groups: Iterable[str
     user = _with_password(User(name, groups=tuple(groups), is_admin=is_admin), password)
     if store.users.change(name.casefold(), lambda known: known or user) != user:
         raise SilklineError(f"There is already a user named {name}")
+    if is_admin:
+        store.sign_ins.delete(_SETUP)
 
 
 def user_named(store: Store, name: str) -> User:
@@ -50,7 +53,9 @@ def audience_of(store: Store, name: str) -> Audience:
 
 def change_user(store: Store, name: str, change: Callable[[User], User]) -> None:
     user_named(store, name)
-    store.users.change(name.casefold(), lambda user: user and change(user))
+    changed = store.users.change(name.casefold(), lambda user: user and change(user))
+    if changed and changed.is_admin:
+        store.sign_ins.delete(_SETUP)
 
 
 def set_password(store: Store, name: str, password: str) -> None:
@@ -104,17 +109,73 @@ def sign_in(store: Store, name: str, password: str, client: str, now: float) -> 
     return user
 
 
-def new_setup_token(store: Store) -> str | None:
-    """The way in to the admin pages for as long as there is no administrator."""
-    if any(user.is_admin for user in store.users.all()) or store.settings.sign_on.admin_groups:
+def begin_session(store: Store, user: User, now: float) -> str:
+    """Return the key for the browser's cookie. The engine keeps only its hash."""
+    key = secrets.token_urlsafe(32)
+    store.sign_ins.put(_hashed(key), SignIn(_hashed(key), user.name.casefold(), user.stamp, now + SESSION_SECONDS))
+    return key
+
+
+def session_audience(store: Store, key: str, now: float) -> Audience | None:
+    """Both records are read each time, so that signing out or a change to the account counts at once."""
+    session = store.sign_ins.get(_hashed(key))
+    if session is None or session.expires <= now:
+        return None
+    user = store.users.get(session.user)
+    return user.audience() if user and user.stamp == session.stamp else None
+
+
+def end_session(store: Store, key: str) -> None:
+    store.sign_ins.delete(_hashed(key))
+
+
+def forget_expired(store: Store, now: float) -> None:
+    attempts = [attempts.key for attempts in store.attempts.all() if attempts.since < now - THROTTLE_SECONDS]
+    store.attempts.change_many(attempts, lambda *_: None)
+    sessions = [session.hash for session in store.sign_ins.all() if session.expires <= now]
+    store.sign_ins.change_many(sessions, lambda *_: None)
+
+
+def new_setup_token(store: Store, now: float) -> str | None:
+    """The way in to the admin pages while there is no administrator.
+
+    It is kept as a sign-in of nobody's, so that it expires and no backup brings it back.
+    """
+    if _has_administrator(store):
         return None
     token = secrets.token_urlsafe(24)
-    store.values.put(_SETUP, _hashed(token))
+    store.sign_ins.put(_SETUP, SignIn(_hashed(token), user="", stamp="", expires=now + SESSION_SECONDS))
     return token
 
 
-def is_setup_token(store: Store, token: str) -> bool:
-    return store.values.get(_SETUP) == _hashed(token) and not any(user.is_admin for user in store.users.all())
+def is_setup_token(store: Store, token: str, now: float) -> bool:
+    link = store.sign_ins.get(_SETUP)
+    return link is not None and link.hash == _hashed(token) and now < link.expires and not _has_administrator(store)
+
+
+def add_first_administrator(store: Store, token: str, name: str, password: str) -> User:
+    """The token is taken before the user is added, so that two requests at once cannot both use it."""
+    taken: SignIn | None = None
+
+    def take(link: SignIn | None) -> SignIn | None:
+        nonlocal taken
+        taken = link if link and link.hash == _hashed(token) else None
+        return None if taken else link
+
+    store.sign_ins.change(_SETUP, take)
+    if taken is None:
+        raise SilklineError("This link has been used.")
+    try:
+        add_user(store, name, password, (), is_admin=True)
+    except SilklineError:
+        store.sign_ins.change(_SETUP, lambda newer: newer or taken)
+        raise
+    return user_named(store, name)
+
+
+def _has_administrator(store: Store) -> bool:
+    sign_on = store.settings.sign_on
+    return bool(sign_on.admin_groups or sign_on.admin_users) or any(user.is_admin for user in store.users.all())
 
 
 def _with_password(user: User, password: str | None) -> User:

@@ -1,6 +1,6 @@
 """What the scheduler asks between passes."""
 
-from indexing.access.accounts import THROTTLE_SECONDS
+from indexing.access.accounts import forget_expired
 from indexing.jobs.sites.adding import sync_sites
 from indexing.lifecycle.changes import ranking_requested
 from indexing.records.url_state import Due
@@ -25,6 +25,5 @@ def work_is_due(store: Store, now: float) -> bool:
 def tidy(store: Store, now: float) -> None:
     """Forget what has expired. Doing it twice does no harm, so it needs no lease."""
     store.usage.forget_before(now - store.settings.web.log_days * DAY)
-    stale = [attempts.key for attempts in store.attempts.all() if attempts.since < now - THROTTLE_SECONDS]
-    store.attempts.change_many(stale, lambda *_: None)
+    forget_expired(store, now)
     store.progress.change_many([p.worker for p in store.progress.all() if p.at < now - 60], lambda *_: None)

@@ -73,7 +73,7 @@ def password(name: str) -> None:
 
 @app.command()
 def remove(name: str) -> None:
-    """Remove a user and their tokens."""
+    """Remove a user, which ends their sessions and tokens."""
     from indexing.access.accounts import remove_user
     from silkline.wiring import open_store
 

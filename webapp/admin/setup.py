@@ -1,5 +1,7 @@
 """The first administrator, by the link that the server prints."""
 
+import time
+
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -15,14 +17,15 @@ blueprint = Blueprint("setup", __name__)
 @blueprint.route("/setup", methods=["GET", "POST"])
 def first_administrator() -> ResponseReturnValue:
     store, name, problem = services().store, request.form.get("username", "").strip(), ""
-    if not accounts.is_setup_token(store, request.args.get("token", "")):
-        abort(403, "This link has been used, or is from an earlier start. Sign in, or use the latest link.")
+    token = request.args.get("token", "")
+    if not accounts.is_setup_token(store, token, time.time()):
+        abort(403, "This link has been used, has expired, or is from an earlier start. Sign in, or use a new link.")
     if request.method == "POST":
         try:
-            accounts.add_user(store, name, request.form.get("password", ""), (), is_admin=True)
+            user = accounts.add_first_administrator(store, token, name, request.form.get("password", ""))
         except SilklineError as error:
             problem = str(error)
         else:
-            begin_session(accounts.user_named(store, name))
+            begin_session(user)
             return done(f"You are signed in as {name}.", "admin.sites.overview_page")
     return render_template("login.html", name=name, problem=problem, is_setup=True), 400 if problem else 200

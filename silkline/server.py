@@ -11,9 +11,10 @@ from config.errors import SilklineError
 from config.logs import say
 from indexing.access.accounts import new_setup_token
 from indexing.store.store import Store
+from silkline.serving.clients import SILENCE_SECONDS
 from webapp.app import create_app
 
-THREADS = 8
+MAX_HEADER_BYTES = 128 * 1024  # a sign-on proxy's cookies and groups can be long
 
 
 def check_port(host: str, port: int) -> None:
@@ -35,10 +36,12 @@ class Server(BaseApplication):  # type: ignore[misc]
         options = {
             "bind": self._address,
             "workers": min(os.cpu_count() or 1, 4),
-            "worker_class": "gthread",
-            "threads": THREADS,
+            "worker_class": "silkline.serving.worker.Worker",
+            "asgi_loop": "uvloop",
+            "keepalive": SILENCE_SECONDS,
             "graceful_timeout": 3,
             "limit_request_line": 0,  # the app refuses a long query by name
+            "limit_request_field_size": MAX_HEADER_BYTES,
             "loglevel": "warning",
             "control_socket_disable": True,
             "when_ready": self._announce,
@@ -54,4 +57,5 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._store.client.close()
 
     def load(self) -> Any:
-        return create_app(Store(self._store.settings))  # each worker has connections of its own
+        """Runs once in each worker, after the fork, so that each has connections and threads of its own."""
+        return create_app(Store(self._store.settings))

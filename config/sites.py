@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from config.errors import SilklineError
-from config.site_url import site_url
+from config.site_url import page_url
 
 
 class Section(BaseModel):
@@ -25,7 +25,7 @@ class Section(BaseModel):
 
 def _checked_url(text: str) -> str:
     try:
-        return site_url(text)
+        return page_url(text)
     except SilklineError as error:
         raise ValueError(str(error)) from None
 
@@ -62,7 +62,8 @@ def _existing(path: Path) -> Path:
 
 File = Annotated[Path, AfterValidator(_beside_configuration)]
 ExistingFile = Annotated[File, AfterValidator(_existing)]
-WebUrl = Annotated[str, AfterValidator(_checked_url)]
+PageUrl = Annotated[str, AfterValidator(_checked_url)]
+WebUrl = Annotated[PageUrl, AfterValidator(lambda url: url.partition("#")[0])]
 Selector = Annotated[str, AfterValidator(_checked_selector)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, IPvAnyNetwork, model_validator
 
-from config.sites import CategoryName, ExistingFile, Section, Texts, WebUrl
+from config.sites import CategoryName, ExistingFile, PageUrl, Section, Texts, WebUrl
 
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".webp", ".gif")
 
@@ -54,7 +54,7 @@ class SignOnSettings(Section):
 
 class Pin(Section):
     keywords: Annotated[Texts, Field(min_length=1)]
-    url: WebUrl
+    url: PageUrl
     title: str = ""
     description: str = ""
     sponsor: str = ""

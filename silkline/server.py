@@ -13,6 +13,7 @@ from indexing.access.accounts import new_setup_token
 from indexing.store.store import Store
 from silkline.serving.clients import SILENCE_SECONDS
 from webapp.app import create_app
+from webapp.services import services_of
 
 MAX_HEADER_BYTES = 128 * 1024  # a sign-on proxy's cookies and groups can be long
 
@@ -58,4 +59,6 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         """Runs once in each worker, after the fork, so that each has connections and threads of its own."""
-        return create_app(Store(self._store.settings))
+        app = create_app(Store(self._store.settings))
+        services_of(app).watch_settings()
+        return app

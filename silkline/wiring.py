@@ -1,6 +1,5 @@
 """From the settings to an open store, starting the local node where no cluster is named."""
 
-from indexing.store.schema import FORMAT
 import os
 import signal
 import threading
@@ -12,6 +11,7 @@ from functools import cache
 
 from config.logs import say, use_json_logs
 from config.settings import Settings, load_settings
+from indexing.store.schema import FORMAT
 from indexing.store.store import Store
 from silkline import node
 

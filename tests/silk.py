@@ -22,6 +22,7 @@ from indexing.search.visibility.cache import SearchCache
 from indexing.search.visibility.pages import VisiblePages
 from indexing.store import schema
 from indexing.store.store import Store
+from silkline.wiring import opened
 from webapp.app import create_app
 
 CHECKOUT = Path(__file__).parent.parent
@@ -45,7 +46,7 @@ class Silk:
 
     @cached_property
     def store(self):
-        return Store(load_settings(self.env)).open()
+        return opened(load_settings(self.env))
 
     def start(self, *arguments, program="silkline", **options):
         options = {

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from functools import cached_property
 
-from flask import current_app
+from flask import Flask, current_app
 
 from config.errors import SilklineError
 from config.settings import Settings, load_settings
@@ -98,6 +98,10 @@ class Services:
             self.store.usage.add_searches(searches)
 
 
-def services() -> Services:
-    found: Services = current_app.extensions["silkline"]
+def services_of(app: Flask) -> Services:
+    found: Services = app.extensions["silkline"]
     return found
+
+
+def services() -> Services:
+    return services_of(current_app)

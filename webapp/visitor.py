@@ -50,6 +50,7 @@ def audience() -> Audience:
 
 def visible_pages() -> VisiblePages:
     if "visible_pages" not in g:
+        services().store_settings()
         g.visible_pages = VisiblePages(services().cache, audience())
     found: VisiblePages = g.visible_pages
     return found

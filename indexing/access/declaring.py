@@ -1,7 +1,7 @@
 """The only code that writes access rules. A restriction ends by an explicit word, and never by an omission."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from indexing.access.rules import AccessRules

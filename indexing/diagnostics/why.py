@@ -157,7 +157,8 @@ def _searchable(state: UrlState | None, site: Site | None) -> str:
             return f"{verdict} Its removal is held until `silkline site confirm {site.url}`."
         return f"{verdict} It goes at the end of a crawl, once there is evidence that it has gone."
     if state and state.failure:
-        return f"It is searchable as it was last seen. Its last visit failed ({failure_words(state.failure)}), which removes nothing."
+        cause = failure_words(state.failure)
+        return f"It is searchable as it was last seen. Its last visit failed ({cause}), which removes nothing."
     return "It is indexed and searchable."
 
 

@@ -1,6 +1,5 @@
 """Backups: one zip file of JSON Lines, which names no index, prefix or engine."""
 
-from indexing.records.site import Source
 import io
 import os
 import tempfile
@@ -18,6 +17,7 @@ from indexing.jobs.migration.job import upgraded
 from indexing.jobs.ranking.job import rank
 from indexing.jobs.restoring import guarded
 from indexing.jobs.sites.adding import sync_sites
+from indexing.records.site import Source
 from indexing.store import generations
 from indexing.store.index import Json
 from indexing.store.schema import FORMAT, Kind

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from indexing.content.extract import extract, sample
+from indexing.content.extract import EXTRACTOR_VERSION, extract, sample
 from indexing.content.html.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
 from indexing.lifecycle.outcomes import Extracted
 from indexing.lifecycle.pages import save_pages
@@ -29,7 +29,7 @@ def recipe_for(site: Site, provisional: bool = False, signs_in: bool = False) ->
     selectors = (site.options.content_selector, site.options.ignore_selector)
     home = path_of(site.prefixes[0])
     learned = (*sorted(template.blocks), *template.title_affixes) if template else ("none",)
-    return Recipe(template, *selectors, home, digest(home, *selectors, *learned)[:16], signs_in)
+    return Recipe(template, *selectors, home, digest(str(EXTRACTOR_VERSION), home, *selectors, *learned)[:16], signs_in)
 
 
 async def extract_safely(workers: Workers, copy: Copy, recipe: Recipe) -> Extracted | None:

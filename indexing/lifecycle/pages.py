@@ -1,11 +1,11 @@
 """Storing and removing pages. A page is held by a crawl or by one imported row, and only its holder touches it."""
 
-from indexing.records.access import Access, DeletedRow
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
 from indexing.lifecycle.changes import request_ranking
+from indexing.records.access import Access, DeletedRow
 from indexing.records.page import Capture, Page, PageFacts
 from indexing.records.reasons import Failure, Reason
 from indexing.records.site import ROWS

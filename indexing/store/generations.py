@@ -1,15 +1,14 @@
 """Replacing an index: build the next generation beside it, then move the alias in one step."""
 
 import time
-from indexing.store.index import Index, Json, Write, all_of, terms
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from indexing.store import schema
 from indexing.store.connection import EngineError
+from indexing.store.index import Index, Json, Write, all_of, terms
 from indexing.store.schema import Kind
 from indexing.store.store import SNAPSHOT_SECONDS, Store
-
 
 Records = Callable[[Kind], Iterator[tuple[str, Json]]]  # the ids and documents of each index
 _LASTING = all_of(but=[terms("kind", ["lease", "progress", "sign-in"])])

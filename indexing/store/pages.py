@@ -38,11 +38,11 @@ class Listed:
     stemmer: str
     content_hash: str
     revision: tuple[int, int]
-    access: Access = INHERITED
     minhash: str = ""
     names: str = ""  # its title and its first heading, a line each
     pagerank: float | None = None
     signals_hash: str = ""
+    access: Access = INHERITED
 
 
 class Pages(Index):

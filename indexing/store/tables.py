@@ -27,9 +27,7 @@ def _document(kind: str, record_type: type, record: object) -> Json:
     return {"kind": kind, "value": _adapter(record_type).dump_python(record, mode="json", exclude_defaults=True)}
 
 
-@cache
-def _adapter(record_type: type) -> TypeAdapter[Any]:
-    return TypeAdapter(record_type)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Table(Generic[T]):

@@ -11,7 +11,8 @@ from crawler.http.addresses import is_public
 from crawler.http.answers import judge_status
 from crawler.http.pace import MAX_RETRY_AFTER, Pace, retry_after
 from indexing.lifecycle import revisit
-from indexing.lifecycle.outcomes import Failure, Verdict
+from indexing.lifecycle.outcomes import Verdict
+from indexing.records.reasons import Failure, Reason
 from indexing.records.url_state import UrlState
 
 STATE = UrlState("http://a.test/", "site", content_hash="hash")
@@ -104,7 +105,7 @@ def test_a_page_can_change_its_habits():
 def test_failures_back_off_to_a_day():
     state, pauses = STATE, []
     for _ in range(12):
-        state = revisit.after_failure(state, "timeout", 0)
+        state = revisit.after_failure(state, Failure(Reason.TIMEOUT), 0)
         pauses.append(state.due_at)
     assert pauses == sorted(pauses)
     assert (pauses[0], pauses[-1]) == (300, revisit.DAY)

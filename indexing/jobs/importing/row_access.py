@@ -37,8 +37,8 @@ def group_names(value: object) -> frozenset[str]:
 
 def _is_public(field: str, column: str, value: object) -> bool | None:
     word = "" if value is None else folded(str(value))
-    if not word:
-        return None
+    if not word:  # a box that is not ticked under "public" is a no
+        return False if field == "public" else None
     if word in YES:
         return field == "public"
     if word in NO:

@@ -62,8 +62,9 @@ class SearchCache:
             found = {url: text for url, version in versions.items() if (text := self._texts.get((url, version)))}
         for page in self.store.pages.shown(versions.keys() - found.keys()):
             found[page.url] = text = FoldedPage(page)
-            with self._texts_lock:
-                self._texts[page.url, page.version] = text
+            if _weight(text) <= CACHED_CHARACTERS:
+                with self._texts_lock:
+                    self._texts[page.url, page.version] = text
         return found
 
 

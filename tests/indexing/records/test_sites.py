@@ -1,11 +1,11 @@
 import pytest
 
-from config.sites import SiteOptions
+from config.sites import CrawlOptions
 from indexing.records.site import Site, Sites
 
 
 def site(url="http://a.test/", **options):
-    return Site(SiteOptions(url=url, **options))
+    return Site(CrawlOptions(url=url, **options))
 
 
 def test_the_longest_prefix_owns_a_url():

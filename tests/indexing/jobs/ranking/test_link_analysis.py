@@ -1,7 +1,7 @@
 import numpy
 import pytest
 
-from indexing.jobs.ranking.link_graph import VOTES_PER_HOST, LinkGraph
+from indexing.jobs.ranking.link_graph import VOTES_PER_HOST, LinkGraph, Node
 from indexing.jobs.ranking.pagerank import pagerank
 from indexing.records.page import Links
 from tests.indexing.content.pages import prose
@@ -89,7 +89,7 @@ def test_rows_alone_are_all_average_and_lend_a_farm_nothing():
 
 def test_one_host_has_few_votes_for_a_page():
     urls = ["http://shop.test/", *(f"http://farm.test/{number}" for number in range(50))]
-    graph = LinkGraph(urls, [""] * len(urls), {}, frozenset())
+    graph = LinkGraph([*map(Node, urls)], {}, frozenset())
     votes = graph.read(Links(url, "farm", {urls[0]: [url]}) for url in urls[1:])
     assert sum(len(list(content)) for _, content, _ in votes) == VOTES_PER_HOST
     assert len(graph.anchors(0)) == VOTES_PER_HOST
@@ -97,6 +97,6 @@ def test_one_host_has_few_votes_for_a_page():
 
 def test_a_link_to_a_redirect_counts_for_its_target():
     one, two, old = (f"http://site.test/{name}" for name in ("one", "two", "old"))
-    graph = LinkGraph([one, two], ["site"] * 2, {old: two}, frozenset({"site"}))
+    graph = LinkGraph([Node(one), Node(two)], {old: two}, frozenset({"site"}))
     ((_, content, _),) = graph.read([Links(one, "site", {old: ["moved"]})])
     assert (list(content), graph.anchors(1)) == ([1], ("moved",))

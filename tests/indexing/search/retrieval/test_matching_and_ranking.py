@@ -71,7 +71,7 @@ def silk(module_silk, site):
 
 
 @pytest.fixture(scope="module")
-def visible_pages(silk):
+def visible(silk):
     return VisiblePages(SearchCache(silk.store), OPERATOR)
 
 

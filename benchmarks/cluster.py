@@ -59,11 +59,11 @@ def cluster(prefix, size):
             stack.callback(process.wait)
             stack.callback(process.kill)
             nodes[f"http://127.0.0.1:{port}"] = process
-        eventually(lambda: parse_request(min(nodes), "/_cluster/health").get("number_of_nodes") == size, 240)
+        eventually(lambda: ask(min(nodes), "/_cluster/health").get("number_of_nodes") == size, 240)
         yield nodes
 
 
-def parse_request(url, path):
+def ask(url, path):
     with suppress(urllib3.exceptions.HTTPError):
         return urllib3.request("GET", url + path, retries=False, timeout=60).json()
     return {}
@@ -90,7 +90,7 @@ def survive(nodes):
         for process in (*psutil.Process(workers[0].pid).children(), workers[0]):
             process.kill()
         eventually(lambda: silk.store.pages.count() > HOSTS * PAGES / 2, 300)
-        manager = parse_request(min(nodes), "/_cat/cluster_manager?format=json")[0]["node"]
+        manager = ask(min(nodes), "/_cat/cluster_manager?format=json")[0]["node"]
         print("Killing the elected node.")
         list(nodes.values())[int(manager[1:])].kill()
         eventually(lambda: silk.store.pages.count() >= HOSTS * PAGES and not silk.store.live_progress(), 400)

@@ -15,3 +15,9 @@ def signed_in(silk, name, password=PASSWORD):
     client = silk.client()
     assert submit(client, "/login", username=name, password=password).status_code == 303
     return client
+
+
+def fields_of(client, page, action):
+    """What a browser would send from the form on `page` whose action holds `action`."""
+    (form,) = (form for form in lxml.html.fromstring(client.get(page).text).forms if action in (form.action or ""))
+    return dict(form.form_values())

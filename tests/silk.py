@@ -48,6 +48,10 @@ class Silk:
     def store(self):
         return opened(load_settings(self.env))
 
+    def plain_store(self):
+        """One that does not store the file's sites, as every command's does."""
+        return Store(load_settings(self.env)).open()
+
     def start(self, *arguments, program="silkline", **options):
         options = {
             "stdout": subprocess.PIPE,
@@ -81,6 +85,11 @@ class Silk:
     def found(self, text, **options):
         """The paths of the results, best first."""
         return [_path(result.page.url) for result in self.search(text, **options).results]
+
+    def seen_by_stranger(self, text):
+        """The paths that a new web process finds for someone who is not signed in."""
+        answer = self.client().get("/api/search", query_string={"q": text, "size": 100, "correct": False}).json
+        return sorted(_path(result["page_url"]) for result in answer["results"])
 
     def client(self, address="127.0.0.1"):
         """A visitor of a new web process."""

@@ -57,8 +57,10 @@ def test_printing_does_not_corrupt_answers_and_closing_ends_the_worker():
 def test_a_page_that_exhausts_its_worker_is_recorded_by_name():
     copy = copy_of("<p><i>x</i>" * 900_000, path="/huge.html")
     found = with_workers(lambda workers: extract_safely(workers, copy, Recipe()), memory=200 << 20)
-    assert (found.page.title, found.page.body) == ("huge.html", "")
-    assert "only its name and the links to it are searchable" in found.page.note
+    page = found.extraction.page
+    assert "memory" in found.failure.detail or "stopped" in found.failure.detail
+    assert (page.title, page.body) == ("huge.html", "")
+    assert "only its name and the links to it are searchable" in page.note
 
 
 def test_only_the_task_that_stops_its_worker_is_blamed():

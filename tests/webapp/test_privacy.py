@@ -142,7 +142,9 @@ def test_a_change_of_groups_counts_at_the_next_request(silk, sites):
 
 def test_a_new_private_folder_is_hidden_before_it_is_crawled_again(silk, sites):
     stranger = silk.client()
-    silk.configure(configuration(sites, f'public = true\n[[site]]\nurl = "{sites[1].at("/vault/")}"\ngroups = ["board"]'))
+    silk.configure(
+        configuration(sites, f'public = true\n[[site]]\nurl = "{sites[1].at("/vault/")}"\ngroups = ["board"]')
+    )
     assert stranger.get("/api/search?q=quokkaplan").json["total"] == 0
     assert stranger.get(f"/api/search?q=common7+site:{sites[1].host}").json["total"] == 1
 

@@ -121,7 +121,8 @@ def test_an_ordinary_column_is_text(column):
     ("said", "alone", "if_public", "if_private", "if_group"),
     [
         ({}, INHERITED, PUBLIC, SIGNED_IN, "file's"),
-        ({"private": "", "public": None, "groups": []}, INHERITED, PUBLIC, SIGNED_IN, "file's"),
+        ({"private": "", "groups": []}, INHERITED, PUBLIC, SIGNED_IN, "file's"),
+        ({"public": ""}, SIGNED_IN, SIGNED_IN, SIGNED_IN, "file's"),
         ({"public": True}, PUBLIC, PUBLIC, SIGNED_IN, "file's"),
         ({"private": False, "groups": None}, PUBLIC, PUBLIC, SIGNED_IN, "file's"),
         ({"public": False}, SIGNED_IN, SIGNED_IN, SIGNED_IN, "file's"),
@@ -137,11 +138,11 @@ def test_an_option_never_widens_what_a_row_says(said, alone, if_public, if_priva
     assert outcomes(data, groups=["file's"]) == [Access.of(False, [if_group])]
 
 
-@pytest.mark.parametrize("field", ["private", "public"])
-def test_a_mapped_column_understands_words(field):
+@pytest.mark.parametrize(("field", "blank"), [("private", INHERITED), ("public", SIGNED_IN)])
+def test_a_mapped_column_understands_words(field, blank):
     data = "id,text,visibility\n1,a,Public\n2,a,internal\n3,a,Privé\n4,a,\n5,a,everyone\n"
     *understood, unknown = outcomes(data, mappings=[f"visibility={field}"])
-    assert understood == [PUBLIC, SIGNED_IN, SIGNED_IN, INHERITED] and "not 'everyone'" in unknown
+    assert understood == [PUBLIC, SIGNED_IN, SIGNED_IN, blank] and "not 'everyone'" in unknown
 
 
 def test_a_mapped_column_takes_the_place_of_the_usual_one():

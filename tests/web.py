@@ -13,7 +13,6 @@ class Reply:
     body: str | bytes = ""
     status: int = 200
     headers: dict = field(default_factory=dict)
-    delay: float = 0
     until: threading.Event | None = None  # the reply is held until this is set, or the server stops
 
 
@@ -77,6 +76,12 @@ class Web(ThreadingHTTPServer):
         with self.logged:
             assert self.logged.wait_for(lambda: self.paths().count(path) >= times, 60), f"nobody asked for {path}"
 
+    def wait_for_held(self, count):
+        """Return once so many requests are unanswered at the same time."""
+        with self.logged:
+            enough = self.logged.wait_for(lambda: sum(asked.ended is None for asked in self.log) >= count, 60)
+            assert enough, f"never {count} requests at once"
+
     def stop(self):
         if not self.stopped:
             self.stopped = True
@@ -104,7 +109,6 @@ class _Handler(BaseHTTPRequestHandler):
         found = routes.get(self.path, routes.get("*"))
         found = found(asked) if callable(found) else found
         reply = Reply("Not found", 404) if found is None else found if isinstance(found, Reply) else Reply(found)
-        time.sleep(reply.delay)
         while reply.until and not reply.until.wait(0.1):
             if self.server.stopped:
                 self.close_connection = True

@@ -5,6 +5,7 @@ import signal
 import ssl
 import time
 from dataclasses import replace
+from threading import Event
 
 import pytest
 import trustme
@@ -36,10 +37,12 @@ def test_up_starts_a_node_serves_the_sample_and_stops_what_it_started(silk):
 
 
 def test_up_serves_during_the_crawl_and_recrawls_what_falls_due(silk, web):
-    site = web(hub({"/news": page("News", "yesterday"), "/slow": Reply(page("Slow", "late"), delay=8)}))
+    slow = Reply(page("Slow", "late"), until=Event())
+    site = web(hub({"/news": page("News", "yesterday"), "/slow": slow}))
     process, url = silk.serve("up", site.url, "--delay", "0")
     eventually(lambda: total(url, "yesterday"))
     eventually(lambda: "under way" in urllib3.request("GET", url).data.decode())
+    slow.until.set()
     eventually(lambda: total(url, "late") and not silk.store.live_progress())
     site.routes["/news"] = page("News", "today")
     state = silk.store.urls.by_url([site.at("/news")])[site.at("/news")]
@@ -76,7 +79,8 @@ def test_workers_share_hosts_and_fetch_no_page_twice(silk, web):
 
 
 def test_a_terminal_gets_a_live_display(silk, web):
-    site = web({"/": Reply(page("Home", "text"), delay=1)})
+    home = Reply(page("Home", "text"), until=Event())
+    site = web({"/": home})
     ours, theirs = pty.openpty()
     silk.env["TERM"] = "xterm"
     process = silk.start("crawl", site.url, stderr=theirs)
@@ -84,6 +88,7 @@ def test_a_terminal_gets_a_live_display(silk, web):
     shown = b""
     while b"Crawling:" not in shown:
         shown += os.read(ours, 1 << 16)
+    home.until.set()
     assert b"\x1b[" in shown
     assert "1 indexed" in process.communicate()[0]
     os.close(ours)

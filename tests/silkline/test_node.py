@@ -8,7 +8,6 @@ import stat
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -21,6 +20,7 @@ import pytest
 from config.errors import SilklineError
 from silkline import node
 from silkline.node import accounts, health, install, launch, processes, relocation
+from tests.silk import eventually
 
 ENSURE = """
 import json, pathlib, sys
@@ -173,8 +173,7 @@ def test_data_survives_a_kill_a_copy_and_a_move(homes):
     add_note(first, "shared")
     server = processes.serving(original)
     os.kill(first.pid, signal.SIGKILL)
-    while server.is_alive():
-        time.sleep(0.01)
+    eventually(lambda: not server.is_alive())
     assert node.find(original) is None
     shutil.copytree(original, copy, symlinks=True)
 

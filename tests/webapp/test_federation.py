@@ -1,5 +1,6 @@
 import json
 import urllib.request
+from threading import Event
 
 from tests.silk import Silk, free_port
 from tests.web import Reply
@@ -23,7 +24,7 @@ def test_peers_are_merged_by_rank_and_a_bad_one_is_noted_and_left_alone(silk, we
         {
             "/rss?q=silk&n=10": RSS,
             "/atom?q=silk&n=10": ATOM,
-            "/slow?q=silk&n=10": Reply(RSS, delay=5),
+            "/slow?q=silk&n=10": Reply(RSS, until=Event()),
             "*": "<html>",
         }
     )

@@ -1,7 +1,11 @@
 import gzip
 import re
+from threading import Event
+
+import pytest
 
 from tests.crawler.sites import fetched, pages, sitemap, word
+from tests.silk import eventually
 from tests.web import Reply, hub, page, redirect
 
 
@@ -99,17 +103,23 @@ def test_rules_of_each_site_and_a_change_of_them(silk, web):
     assert "/in/x.tmp" in silk.indexed()
 
 
-def test_depth_is_by_the_shortest_way_whichever_answers_first(silk, web):
+@pytest.mark.parametrize("order", [("/slow", "/c"), ("/c", "/slow")], ids=["in flight", "already stored"])
+def test_depth_is_by_the_shortest_way_whichever_answers_first(silk, web, order):
     routes = {
         "/": page("Home", links=["/slow", "/a"]),
-        "/slow": Reply(page("Slow", links=["/c"]), delay=3),
+        "/slow": Reply(page("Slow", links=["/c"]), until=Event()),
         "/a": page("A", links=["/b"]),
         "/b": page("B", links=["/c"]),
-        "/c": Reply(page("C", links=["/d"]), delay=3),
+        "/c": Reply(page("C", links=["/d"]), until=Event()),
         "/d": page("D"),
     }
     site = web(routes)
-    silk.run("crawl", "site", "-a", f"url={site.url}", "-s", "DEPTH_LIMIT=3", program="scrapy")
+    process = silk.start("crawl", "site", "-a", f"url={site.url}", "-s", "DEPTH_LIMIT=3", program="scrapy")
+    site.wait_for("/c")  # by the long way
+    for path in order:
+        routes[path].until.set()
+        eventually(lambda path=path: silk.why(site.at(path)).status == "indexed")
+    assert process.wait(120) == 0
     assert silk.indexed() == sorted(routes)
 
 

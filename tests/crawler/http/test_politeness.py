@@ -1,12 +1,13 @@
 from itertools import pairwise
+from threading import Event
 
 from tests.crawler.sites import fetched, most_at_once, pages
 from tests.silk import eventually
 from tests.web import Reply, hub, page, redirect
 
 
-def slow(count, seconds):
-    return {path: Reply(body, delay=seconds) for path, body in pages(count).items()}
+def held(count, until):
+    return {path: Reply(body, until=until) for path, body in pages(count).items()}
 
 
 def test_what_a_site_refuses_stays_out(silk, web):
@@ -39,7 +40,7 @@ def test_what_a_site_refuses_stays_out(silk, web):
 
 def test_an_unreadable_robots_file_defers_only_its_own_host(silk, web):
     broken = [web(hub(pages(1)) | {"/robots.txt": Reply(status=status)}) for status in (503, 429, 500)]
-    silent = web(hub(pages(1)) | {"/robots.txt": Reply(delay=8)})
+    silent = web(hub(pages(1)) | {"/robots.txt": Reply(until=Event())})
     closed = web(hub(pages(1)) | {"/robots.txt": Reply(status=403)})
     urls = " ".join(site.url for site in (*broken, silent, closed))
     said = silk.run("crawl", "site", "-a", f"url={urls}", "-s", "DOWNLOAD_TIMEOUT=3", program="scrapy", status=1)
@@ -52,26 +53,55 @@ def test_an_unreadable_robots_file_defers_only_its_own_host(silk, web):
 
 def test_robots_redirected_to_a_resting_host_ends_the_crawl(silk, web):
     backing_off = web({"*": Reply(status=429, headers={"Retry-After": "3600"})})
-    away = Reply(status=301, headers={"Location": backing_off.at("/robots.txt")}, delay=1)
+    away = Reply(status=301, headers={"Location": backing_off.at("/robots.txt")}, until=Event())
     site = web(hub(pages(1)) | {"/robots.txt": away})
-    assert f"{site.host} was left alone" in silk.crawl(site.url, backing_off.url, status=1)
+    process = silk.start("crawl", "--delay", "0", site.url, backing_off.url)
+    site.wait_for("/robots.txt")
+    eventually(lambda: list(silk.store.backoffs.all()))
+    away.until.set()
+    assert f"{site.host} was left alone" in "".join(process.communicate(timeout=120))
+    assert process.returncode == 1
     assert fetched(site) == []
+    assert backing_off.paths() == ["/robots.txt"]
 
 
 def test_two_at_a_time_by_default(silk, web):
-    site = web(hub(slow(8, 0.4)))
-    silk.run("crawl", site.url)
+    release, is_full = Event(), Event()
+    site = web(hub(held(4, release)))
+    # While the crawl goes down this chain, at the same pace, it has its chance to send the site a third request.
+    chain = web({"/": Reply(page("Chain", links=["/a"]), until=is_full), "/a": page("A", links=["/b"])})
+    process = silk.start("crawl", site.url, chain.url)
+    site.wait_for_held(2)
+    is_full.set()
+    chain.wait_for("/b")
+    release.set()
+    assert process.wait(120) == 0
     assert most_at_once(site) == 2
 
 
-def test_no_delay_lifts_the_cap_but_not_crawl_delay_and_no_host_waits_for_another(silk, web):
-    own = web(hub(slow(8, 0.4)))
-    careful = web(hub(pages(5)) | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.7"})
-    silk.crawl(own.url, careful.url)
-    assert most_at_once(own) > 2
+def test_no_delay_lifts_the_cap_but_not_crawl_delay(silk, web):
+    release = Event()
+    own = web(hub(held(8, release)))
+    careful = web(hub(pages(3)) | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.7"})
+    process = silk.start("crawl", "--delay", "0", own.url, careful.url)
+    own.wait_for_held(3)
+    release.set()
+    assert process.wait(120) == 0
     assert min(b.began - a.began for a, b in pairwise(careful.log)) >= 0.7
-    assert own.log[-1].began < careful.log[-1].began
-    assert len(silk.indexed()) == 15
+    assert len(silk.indexed()) == 13
+
+
+def test_no_host_waits_for_another(silk, web):
+    careful = web(hub(pages(1)) | {"/robots.txt": "User-agent: *\nCrawl-delay: 110"})
+    rules = Reply(until=Event())
+    own = web(hub(pages(3)) | {"/robots.txt": rules})
+    process = silk.start("crawl", "--delay", "0", careful.url, own.url)
+    careful.wait_for("/robots.txt")
+    eventually(lambda: silk.store.robots.get(careful.url.rstrip("/")))  # its pause has begun
+    rules.until.set()
+    eventually(lambda: len(silk.indexed()) == 4)
+    process.kill()
+    assert careful.paths() == ["/robots.txt"]
 
 
 def test_retry_after_is_waited_out_or_remembered(silk, web):

@@ -3,9 +3,8 @@
 import os
 import signal
 import tempfile
-import threading
-import time
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -89,10 +88,14 @@ def test_a_crawl_stopped_during_a_download_resumes(silk, site, number):
 def test_a_busy_engine_is_waited_for(silk, relay, site):
     def reject():
         relay.fault = lambda _: Reply('{"error": {"type": "rejected_execution_exception"}}', 429)
-        threading.Timer(3, setattr, (relay, "fault", None)).start()
 
     when_asked(site, f"/{word(1)}/", reject)
-    assert "Waiting up to" in silk.crawl(site.url)
+    process = silk.start("crawl", "--delay", "0", site.url)
+    assert any("Waiting up to" in line for line in process.stderr)
+    relay.fault = None
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 0, errors
+    assert "Traceback" not in errors
     assert silk.indexed() == site.expected
     assert len(fetched(site)) == len(set(fetched(site)))
 
@@ -152,9 +155,12 @@ def test_a_real_restart_of_the_engine_is_waited_out(alone, site):
 
 
 def test_two_crawls_at_once_fetch_each_page_once(silk, web):
-    routes = hub({path: Reply(body, delay=0.2) for path, body in pages(12).items()})
-    site = web(routes)
-    when_asked(site, "/", lambda: time.sleep(3))  # until both are under way
-    processes = [silk.start("crawl", site.url) for _ in range(2)]
+    routes, release = hub(pages(12)), Event()
+    site = web(routes | {path: Reply(body, until=release) for path, body in pages(12).items()})
+    processes = [silk.start("crawl", site.url)]
+    site.wait_for_held(2)
+    processes.append(silk.start("crawl", site.url))
+    assert any("Waiting for another process" in line for line in processes[1].stderr)
+    release.set()
     assert [process.wait(120) for process in processes] == [0, 0]
     assert sorted(fetched(site)) == silk.indexed() == sorted(routes)

@@ -1,5 +1,7 @@
+import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from threading import Event
 
 from tests.crawler.sites import fetched, pages, sitemap, tagged
 from tests.silk import eventually
@@ -111,6 +113,11 @@ def test_a_maintenance_page_does_not_empty_a_small_site(silk, web):
     assert silk.indexed() == sorted(routes)
 
 
+def wait_for_visits(silk, urls, since):
+    """Return once a visit to each URL has been stored."""
+    eventually(lambda: sum(state.visited_at > since for state in silk.store.urls.by_url(urls).values()) == len(urls))
+
+
 def test_a_site_that_moves_its_pages_and_moves_them_back_loses_none(silk, web):
     old, new = pages(14), pages(14, "/moved/")
     site = web(hub(old))
@@ -118,8 +125,14 @@ def test_a_site_that_moves_its_pages_and_moves_them_back_loses_none(silk, web):
     for source, target in ((old, new), (new, old)):
         site.routes = hub(target) | {a: redirect(b) for a, b in zip(source, target, strict=True)}
         late = list(source)[::2]  # some redirects are seen only after their targets
-        site.routes |= {path: replace(site.routes[path], delay=2) for path in late}
-        assert "Held" not in silk.crawl("--force")
+        release, began = Event(), time.time()
+        site.routes |= {path: replace(site.routes[path], until=release) for path in late}
+        process = silk.start("crawl", "--delay", "0", "--force")
+        wait_for_visits(silk, [site.at(path) for path in target], began)
+        release.set()
+        said = "".join(process.communicate(timeout=120))
+        assert process.returncode == 0, said
+        assert "Held" not in said
         assert silk.indexed() == sorted(["/", *target])
 
 

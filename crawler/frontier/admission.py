@@ -8,6 +8,7 @@ from crawler.frontier.priority import priority
 from crawler.frontier.traps import Novelty, malformation
 from crawler.http.answers import is_never_text
 from crawler.selection import Selection
+from indexing.content.html.actions import has_token
 from indexing.lifecycle import transitions
 from indexing.lifecycle.exclusions import objection_to
 from indexing.lifecycle.outcomes import Verdict
@@ -22,7 +23,7 @@ class Admission:
     ) -> None:
         self._selection, self._budget, self._novelty, self._on_skip = selection, budget, novelty, on_skip
 
-    def admit(self, known: UrlState | None, lead: UrlState) -> UrlState:
+    def admit(self, known: UrlState | None, lead: UrlState) -> UrlState | None:
         """Queue a URL, or record the rule that keeps it out, for `silkline why`."""
         state = self._hinted(known, lead) if known else lead
         state = replace(state, priority=priority(state))
@@ -32,6 +33,10 @@ class Admission:
         if verdict is None:
             return state if state.status is Status.QUEUED else transitions.queued(state)
         skipped = transitions.skipped(state, verdict.reason, verdict.detail)
+        if known is None and verdict.reason is Reason.ACTION and has_token(state.url):
+            # The token is a secret, and the next session has another.
+            self._on_skip(replace(skipped, url=state.url.partition("?")[0]))
+            return None
         if state.reason != verdict.reason:
             self._on_skip(skipped)
         return skipped
@@ -69,7 +74,9 @@ class Admission:
         """What one more way to a known URL says of it."""
         state, due = combined(known, lead), self._selection.due
         if known.status is not Status.QUEUED:
-            state = replace(state, inlinks=known.inlinks, action=known.action)
+            state = replace(state, inlinks=known.inlinks)
+        if known.status is Status.INDEXED:  # one link's word is not enough to remove a page
+            state = replace(state, action=known.action)
         if 0 < known.visited_at < due.started and known.status is not Status.SKIPPED:
             newer = (lead.listed_modified or 0) > (known.listed_modified or known.visited_at)
             returned = lead.listed and not known.listed and known.status is Status.GONE

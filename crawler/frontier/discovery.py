@@ -142,11 +142,11 @@ class Discovery:
             merged[key] = combined(merged[key], lead) if key in merged else lead
         enqueue(self._store, merged, self._admit)
 
-    def _admit(self, known: UrlState | None, lead: UrlState) -> UrlState:
+    def _admit(self, known: UrlState | None, lead: UrlState) -> UrlState | None:
         state = self._admission.admit(known, lead)
-        is_done = state == known and state.status is not Status.QUEUED and not state.repeat_streak
+        is_done = state is None or (state == known and state.status is not Status.QUEUED and not state.repeat_streak)
         if is_done and not self._selection.has_depth_limit:
-            self._known.add(state.url)
+            self._known.add(lead.url)
         return state
 
 

@@ -12,6 +12,7 @@ from crawler.http.hosts import Hosts
 from crawler.http.requests import PREPARING, TooManyRedirects, fetch_following, header, request_for
 from crawler.selection import Selection
 from indexing.content.copies import pack
+from indexing.content.html.actions import action_in_url
 from indexing.jobs.extraction import extract_safely, recipe_for
 from indexing.lifecycle.outcomes import Deferred, Verdict
 from indexing.lifecycle.queue import fetch_again
@@ -107,12 +108,16 @@ class Origins:
     async def _fetch(self, name: str) -> str:
         meta = {PREPARING: True, "download_maxsize": MAX_ROBOTS_BYTES}
         try:
-            response = await fetch_following(self._crawler, f"{name}/robots.txt", meta)
+            response = await fetch_following(self._crawler, f"{name}/robots.txt", meta, self._only_reads)
         except TooManyRedirects:
             return ""
         if response.status == 429 or response.status >= 500:
             raise Interrupted(Failure(Reason.HTTP_STATUS, str(response.status)))
         return robots_text(response.body) if response.status < 300 else ""
+
+    def _only_reads(self, url: str) -> bool:
+        sites = self._selection.sites
+        return not (action_in_url(url) and any(map(sites.signs_in, sites.on_host(host_of(url)))))
 
     async def _probe(self, name: str, robots: Robots) -> str | None:
         """Ask for a page that cannot exist. If that gets a 200, so do the site's other missing pages."""

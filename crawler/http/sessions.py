@@ -14,8 +14,9 @@ from scrapy.http.cookies import CookieJar
 from config.credentials import Auth
 from crawler.http.errors import Interrupted
 from crawler.http.requests import PREPARING, fetch_following, header
-from crawler.http.sign_in import asks_for_password, filled_form
+from crawler.http.sign_in import asks_for_password, filled_form, is_sign_in_page
 from indexing.content.copies import html_text
+from indexing.content.html.actions import action_in_url, has_token
 from indexing.records.reasons import Failure, Reason
 from indexing.urls import origin
 
@@ -104,7 +105,13 @@ class Session:
     async def _fetch(self, url: str, **options: Any) -> Response:
         """The operator named this page, so robots.txt, which often forbids it, is not asked."""
         meta = {PREPARING: True, SIGNING_IN: True, "site": self._site}
-        return await fetch_following(self._crawler, url, meta, self.covers, **options)
+        may_follow = self._is_part_of_signing_in if options.get("method") == "POST" else self.covers
+        return await fetch_following(self._crawler, url, meta, may_follow, **options)
+
+    def _is_part_of_signing_in(self, url: str) -> bool:
+        """A step that hands over a token is. The dashboard at the end is not, and opening it can write."""
+        is_step = has_token(url) or is_sign_in_page(url, self.auth.login_url)
+        return self.covers(url) and (is_step or not action_in_url(url))
 
     def _basic(self) -> str:
         return base64.b64encode(f"{self.auth.user}:{self._secret}".encode()).decode()

@@ -26,6 +26,7 @@ from crawler.run.report import Result
 from indexing.access.catalog import read_catalog
 from indexing.access.privacy import check_privacy
 from indexing.jobs.sites.adding import sync_sites
+from indexing.jobs.vetting import vet_links
 from indexing.lifecycle.exclusions import apply_rules
 from indexing.lifecycle.outcomes import Deferred, Outcome, Visit
 from indexing.lifecycle.queue import requeue
@@ -59,6 +60,9 @@ class FrontierSpider(scrapy.Spider):
     async def start(self) -> AsyncIterator[Any]:
         try:
             self.crawl = crawl = self._open()
+            for site in crawl.selection.chosen():
+                if crawl.selection.sites.signs_in(site) and not site.links_vetted:
+                    await vet_links(crawl.store, crawl.workers, site)
             gc.freeze()  # or each full collection would walk every module that has been imported
             gc.set_threshold(20_000)
             self._progress = asyncio.create_task(show_progress(crawl))

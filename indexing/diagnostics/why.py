@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 from indexing.access.catalog import read_catalog
 from indexing.access.rules import AccessRules
+from indexing.lifecycle.exclusions import objection_to
+from indexing.lifecycle.transitions import skipped
 from indexing.records.access import INHERITED, Access
 from indexing.records.reasons import Reason
 from indexing.records.site import ROWS, Site, Sites, Source
@@ -89,7 +91,7 @@ def why(store: Store, address: str) -> Why:
     store.links.refresh()
     answer = Why(url, stored is not None, "", site.url if site else None, linked_from=store.links.sources([url], 5))
     answer.robots = _robots(store, url)
-    answer.reason = _reason(store, url, state, site) if stored is None else _searchable(state, site)
+    answer.reason = _reason(store, sites, url, state) if stored is None else _searchable(state, site)
     if stored or site:
         answer.access = _access(catalog.rules, url, stored[0].access if stored else INHERITED)
     if state:
@@ -113,7 +115,7 @@ def last_word(store: Store, url: str) -> str:
     sites, said = store.sites(), []
     for _ in range(12):
         state = _state(store, sites, url)
-        said.append(_reason(store, url, state, sites.owner(url)))
+        said.append(_reason(store, sites, url, state))
         if state is None or state.status is not Status.REDIRECT or not state.alias_of:
             break
         url = state.alias_of
@@ -162,7 +164,8 @@ def _searchable(state: UrlState | None, site: Site | None) -> str:
     return "It is indexed and searchable."
 
 
-def _reason(store: Store, url: str, state: UrlState | None, site: Site | None) -> str:
+def _reason(store: Store, sites: Sites, url: str, state: UrlState | None) -> str:
+    site = sites.owner(url)
     if state and state.failure:
         return f"It could not be fetched: {failure_words(state.failure)}. It will be tried again."
     if state and state.status is not Status.QUEUED:
@@ -172,6 +175,8 @@ def _reason(store: Store, url: str, state: UrlState | None, site: Site | None) -
         return f"{url} is outside the scope of every site. `silkline crawl {url}` adds it."
     if state is None and site and (rule := site.exclusion(url)):
         return f"It is excluded by the site's rule {rule}."
+    if state is None and site and (objection := objection_to(sites, UrlState(url, site.id, depth=1))):
+        return _verdict(skipped(UrlState(url, site.id), objection.reason, objection.detail))
     if state is None and site and site.source is Source.IMPORT:
         return "No imported row has this address."
     if (line := _robots(store, url)) and line.startswith("disallowed"):

@@ -21,14 +21,20 @@ def objection_to(sites: Sites, state: UrlState) -> Verdict | None:
     if site is None or not (state.is_listing or sites.owner(state.url)):
         return Verdict(Status.SKIPPED, Reason.OUTSIDE, site.url if site else "")
     if state.is_listing or (state.depth == 0 and not state.listed):
-        return None
+        is_named = state.url == site.url or state.url in site.options.sitemaps
+        return None if is_named else _action(sites, site, state)
     if site.options.depth is not None and state.depth > site.options.depth:
         return Verdict(Status.SKIPPED, Reason.EXCLUDED, f"depth = {site.options.depth}")
     if rule := site.exclusion(state.url):
         return Verdict(Status.SKIPPED, Reason.EXCLUDED, rule)
+    return _action(sites, site, state)
+
+
+def _action(sites: Sites, site: Site, state: UrlState) -> Verdict | None:
     if sites.signs_in(site) and not site.allows_action(state.url):
         # A sitemap vouches for a page against what one link says, but not against its URL.
-        sign = action_in_url(state.url) or ("" if state.listed else state.action)
+        is_vouched_for = state.listed or state.depth == 0
+        sign = action_in_url(state.url) or ("" if is_vouched_for else state.action)
         return Verdict(Status.SKIPPED, Reason.ACTION, sign) if sign else None
     return None
 

@@ -10,8 +10,8 @@ from indexing.records.url_state import FOLDED, FoundBy, Status, UrlState
 from indexing.store.index import terms
 from indexing.store.store import Store
 
-# From a URL's stored state, if it has one, and a lead to it: the state that it should have.
-Admit = Callable[[UrlState | None, UrlState], UrlState]
+# From a URL's stored state, if it has one, and a lead to it: the state that it should have, if any.
+Admit = Callable[[UrlState | None, UrlState], UrlState | None]
 
 
 def enqueue(store: Store, leads: Mapping[str, UrlState], admit: Admit) -> None:
@@ -22,10 +22,8 @@ def enqueue(store: Store, leads: Mapping[str, UrlState], admit: Admit) -> None:
         for key, lead in leads.items():
             before = known.get(key)
             after = admit(before, lead)
-            if before is None:
-                writes.append(urls.adding(after))
-            elif after != before:
-                writes.append(urls.changing(before, after))
+            if after and after != before:
+                writes.append(urls.changing(before, after) if before else urls.adding(after))
         leads = {write.id: leads[write.id] for write in urls.write(writes)}
 
 
@@ -38,6 +36,12 @@ def request_visits(store: Store, named: Mapping[str, Site]) -> None:
 
     leads = (UrlState(url, site.id, found_by=FoundBy.OPERATOR, depth=1) for url, site in named.items())
     enqueue(store, {lead.id: lead for lead in leads}, admit)
+
+
+def note_actions(store: Store, signs: Mapping[str, str]) -> None:
+    """Record what the links to known URLs showed of being commands."""
+    states = store.urls.by_url(signs).values()
+    store.urls.write(store.urls.changing(state, replace(state, action=signs[state.url])) for state in states)
 
 
 def fetch_again(store: Store, states: Iterable[UrlState]) -> None:

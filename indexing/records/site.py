@@ -36,6 +36,7 @@ class Site:
     held: int = 0  # removals that wait for the operator
     paused: bool = False
     signs_in: bool = False  # it stays set when the credentials go, since the pages that they fetched stay
+    links_vetted: bool = False  # its stored URLs say whether the links to them act
 
     @property
     def url(self) -> str:

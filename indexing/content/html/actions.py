@@ -86,6 +86,10 @@ def action_in_url(url: str) -> str:
     return _token(address) or _action_in_query(address) or _action_in_path(address)
 
 
+def has_token(url: str) -> bool:
+    return bool(_token(_address(url)))
+
+
 def is_page(url: str, link_text: str) -> bool:
     """Whether the URL looks like a page that merely has a command for its title."""
     address = _address(url)

@@ -88,7 +88,6 @@ def sitemap_index(url):
     )
 
 
-@pytest.mark.xfail(strict=True, reason="start pages and listings escape the rule")
 @pytest.mark.parametrize("source", ["/", "/sitemap.xml", "/robots.txt", "index"])
 def test_no_request_that_starts_a_crawl_leads_to_a_url_that_acts(silk, web, source):
     site = application(web, {source: redirect("/items/7/delete", 302)})
@@ -100,7 +99,6 @@ def test_no_request_that_starts_a_crawl_leads_to_a_url_that_acts(silk, web, sour
     assert acted(site) == set()
 
 
-@pytest.mark.xfail(strict=True, reason="signing in follows every redirect")
 def test_signing_in_stops_short_of_the_back_office_that_it_lands_in(silk, web):
     def door(asked):
         if asked.method == "POST":
@@ -119,7 +117,6 @@ def test_signing_in_stops_short_of_the_back_office_that_it_lands_in(silk, web):
     assert acted(site) == set()
 
 
-@pytest.mark.xfail(strict=True, reason="what a link says is kept only when it is first found with credentials")
 def test_links_that_act_are_not_requested_once_a_public_site_gets_credentials(silk, web):
     site = application(web, needs_secret=False)
     configure(silk, site)

@@ -6,14 +6,14 @@ import tempfile
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import orjson
 
 from config.errors import SilklineError
-from indexing.jobs.migration.job import upgraded
+from indexing.jobs.migration.job import upgraded, with_progress
 from indexing.jobs.ranking.job import rank
 from indexing.jobs.restoring import guarded
 from indexing.jobs.sites.adding import sync_sites
@@ -21,7 +21,7 @@ from indexing.records.site import Source
 from indexing.store import generations
 from indexing.store.index import Json
 from indexing.store.schema import FORMAT, Kind
-from indexing.store.store import REBUILD, Store
+from indexing.store.store import REBUILD, SNAPSHOT_SECONDS, Store
 
 MANIFEST = "silkline-backup.json"
 # The reverse of a crawl's order of writing, so that a backup made during one marks nothing done that it lacks.
@@ -34,11 +34,11 @@ def backup(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:
     if path.exists() and not overwrite:
         raise SilklineError(f"{path} exists. Choose another name, or pass --overwrite.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    records, counts = generations.stored(store), {}
+    counts = {}
     # The temporary file is readable by its owner alone, as befits private pages and password hashes.
     handle, unfinished = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with store.leases().holding(REBUILD), os.fdopen(handle, "wb") as file:
+        with store.leases().holding(REBUILD), generations.stored(store) as records, os.fdopen(handle, "wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for kind in ORDER:
                     counts[kind.value] = _write(archive, kind, records(kind))
@@ -61,7 +61,9 @@ def _write(archive: zipfile.ZipFile, kind: Kind, records: Iterator[tuple[str, Js
     return count
 
 
-def restore(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:
+def restore(
+    store: Store, path: Path, overwrite: bool = False, say: Callable[[str], None] = lambda _: None
+) -> dict[str, int]:
     """Nothing changes until the whole backup has been checked and loaded; then every alias moves at once."""
     if path.is_dir() and (backups := sorted(path.glob("silkline-*.zip"))):
         path = backups[-1]
@@ -74,8 +76,12 @@ def restore(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]
         with store.leases().holding(REBUILD):
             if store.is_busy(but=REBUILD):
                 raise SilklineError("A crawl is under way. Stop it before restoring.")
-            records = upgraded(lambda kind: _records(archive, kind), version)
-            generations.replace_all(store, guarded(store, records))
+            records = guarded(store, upgraded(lambda kind: _records(archive, kind), version))
+            with generations.filled(store, with_progress(records, counts, "Restoring", say)) as names:
+                replaced = generations.swap(store, names)
+    time.sleep(SNAPSHOT_SECONDS)
+    for name in replaced:
+        generations.discard(store, name)
     sync_sites(store)
     rank(store, only_if_requested=True)
     return counts

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from config.logs import say
+
 
 def restore(
     path: Annotated[Path, typer.Argument(help="A backup, or a folder whose latest backup to take.")],
@@ -12,5 +14,5 @@ def restore(
     from indexing.jobs import backup as job
     from silkline.wiring import open_store
 
-    counts = job.restore(open_store(patient=True), path, overwrite)
+    counts = job.restore(open_store(patient=True), path, overwrite, say)
     print(f"Restored {counts['pages']:,} pages and {counts['urls']:,} URLs.")

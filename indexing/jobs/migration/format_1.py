@@ -20,10 +20,13 @@ from indexing.store.readers import reader_terms
 from indexing.store.schema import Kind
 from indexing.store.store import ACCESS_RULES, SITES
 from indexing.store.tables import entry
-from indexing.urls import scopes_of
+from indexing.urls import digest, host_of, scopes_of
 
 Record = tuple[str, Json]
-_UNKNOWN_SOURCE = "format 1"  # no rule answers to it, so link text waits for the next ranking
+RETIRED_FIELD = "has_copies"  # every page of format 1 has it, so an index that refuses it takes none of them
+# Format 1 reads its sites before it searches, crawls or imports, and fails on this one. A process of it that is
+# still running would otherwise go on, knowing nothing of what is private.
+STOP_RECORD: Record = ("format 1 ends here", {"kind": "site", "value": "Silkline was upgraded: restart this process"})
 
 
 def converted(records: Records) -> Records:
@@ -36,11 +39,13 @@ class _Conversion:
         read = [_site(source["value"]) for _, source in old(Kind.TABLES) if source["kind"] == "site"]
         self._access = {site.id: access for site, access in read}
         self._row_sites = {site.id for site, _ in read if site.source is Source.IMPORT}
-        self._sites, self._rules = _sites_and_rules([(s, access) for s, access in read if s.id not in self._row_sites])
+        crawled = Sites(site for site, _ in read if site.id not in self._row_sites)
+        self._old_sites, self._sites = crawled, _placed(crawled)
+        self._rules = _rules((*crawled, *self._sites), self._access)
         states = (source for _, source in old(Kind.URLS)) if self._row_sites else ()
-        self._keys: dict[str, list[str]] = defaultdict(list)  # of the rows with ids, by URL
+        self._keys: dict[tuple[str, str], list[str]] = defaultdict(list)  # of the rows with ids, by URL and site
         for state in filter(_is_row_id, states):
-            self._keys[state["found_on"]].append(state["url"])
+            self._keys[state["found_on"], state["site"]].append(state["url"])
 
     def records(self, kind: Kind) -> Iterator[Record]:
         match kind:
@@ -52,7 +57,8 @@ class _Conversion:
                 yield from ((key, self._page(source)) for key, source in self._old(kind))
             case Kind.CLAIMS:
                 yield from self._old(kind)
-                yield from ((row_claim_id(k), row_claim(k, url)) for url, keys in self._keys.items() for k in keys)
+                for (url, _), keys in self._keys.items():
+                    yield from ((row_claim_id(key), row_claim(key, url)) for key in keys)
             case _:
                 yield from ((key, self._refiled(source)) for key, source in self._old(kind))
 
@@ -68,26 +74,33 @@ class _Conversion:
         yield from (entry(SITES, site.id, site) for site in sites)
         yield from (entry(ACCESS_RULES, rule.scope, rule) for rule in self._rules)
         yield entry("value", REQUEST, "migration")
+        yield STOP_RECORD
 
     def _page(self, source: Json) -> Json:
-        url, was = source["url"], self._access.get(source["site"], INHERITED)
+        url, site = source["url"], source["site"]
+        was = self._earlier_access(url, site)
         own, row = INHERITED, ""
-        if source["site"] in self._row_sites:
+        if site in self._row_sites:
             own = was if was.is_private else INHERITED
             # Where two ids shared a URL, nothing says whose the page is. It goes to the next that is imported.
-            row = self._keys[url][0] if len(self._keys.get(url, ())) == 1 else url
+            keys = self._keys.get((url, site), [])
+            row = keys[0] if len(keys) == 1 else url
         elif was.is_private and (now := self._rules.of_url(url)) != now.stricter(was):
-            own = now.stricter(was)  # it was filed under a stricter site than the one that its URL lies in
-        has_link_text = any(text.get("anchors") for text in source["text"].values())
+            own = now.stricter(was)  # a stricter site hid it than the one that its URL lies in
         source = {name: value for name, value in source.items() if name != "anchor_sites"}
-        source["has_near_duplicates"] = source.pop("has_copies")
-        return self._refiled(source) | {
-            "row": row,
-            "readers": reader_terms(own),
-            "scopes": scopes_of(url),
-            "anchor_rules": [_UNKNOWN_SOURCE] if has_link_text else [],
-            "signals_hash": "" if has_link_text else source["signals_hash"],
-        }
+        source["has_near_duplicates"] = source.pop(RETIRED_FIELD)
+        fields = {"row": row, "readers": reader_terms(own), "scopes": scopes_of(url), "anchor_rules": []}
+        # Nothing says which rules its link text came from, so that waits for the next ranking.
+        return without_link_text(self._refiled(source) | fields)
+
+    def _earlier_access(self, url: str, filed_under: str) -> Access:
+        """That of its site, and of each site inside that one whose folder it lay in."""
+        access = self._access.get(filed_under, INHERITED)
+        if outer := self._old_sites.get(filed_under):
+            for site in self._old_sites.on_host(host_of(url)):
+                if url.startswith(site.prefixes) and site.prefixes[0].startswith(outer.prefixes):
+                    access = access.stricter(self._access[site.id])
+        return access
 
     def _refiled(self, source: Json) -> Json:
         return source | {"site": ROWS.id} if source.get("site") in self._row_sites else source
@@ -102,17 +115,38 @@ def _site(value: Json) -> tuple[Site, Access]:
     return TypeAdapter(Site).validate_python(fields), Access.of(public, groups)
 
 
-def _sites_and_rules(read: list[tuple[Site, Access]]) -> tuple[Sites, AccessRules]:
-    """Each rule covers what its site hid. A site that shared its folder with another now gives it up, too."""
-    sites = Sites(site for site, _ in read)
-    _, yielding = placed(sites, (site for site in sites if site.url.endswith("/")))
-    access = {site.id: access for site, access in read}
+def without_link_text(page: Json) -> Json:
+    if not any(text.get("anchors") for text in page["text"].values()):
+        return page
+    texts = {language: text | {"anchors": []} for language, text in page["text"].items()}
+    return page | {"text": texts, "anchor_rules": [], "signals_hash": ""}
+
+
+def _placed(old: Sites) -> Sites:
+    """A site that shared its folder with another gives it up. That is no change of rules, which would refetch."""
+    _, yielding = placed(old, (site for site in old if site.url.endswith("/")))
+    sites = Sites((*old, *yielding))
+    settled = {site.id for site in old if site.applied_rules == _earlier_rules(old, site)}
+    return Sites(replace(site, applied_rules=sites.rules(site)) if site.id in settled else site for site in sites)
+
+
+def _earlier_rules(sites: Sites, site: Site) -> str:
+    """What format 1 stored as `applied_rules` once a site's URLs had been judged by its options."""
+    names = {"include", "exclude", "depth", "max_pages", "follow_links", "discover_hosts", "render"}
+    hosts = set(map(host_of, site.prefixes))
+    prefixes = (prefix for host in hosts for other in sites.on_host(host) for prefix in other.prefixes)
+    neighbours = {prefix for prefix in prefixes if host_of(prefix) in hosts}
+    return digest(site.options.model_dump_json(include=names), str(site.signs_in), *sorted(neighbours))
+
+
+def _rules(sites: tuple[Site, ...], access: dict[str, Access]) -> AccessRules:
+    """`sites` are each as it was and as it is, since a rule must cover all that its site hid."""
+    urls = {site.id: site.url for site in sites}
     rules: dict[str, AccessRule] = {}
-    for site in (*sites, *yielding):
-        finder = sites.get(site.discovered_by)
-        rule = rules.get(site.scope) or AccessRule(site.scope, site=site.id, found_on=finder.url if finder else "")
+    for site in sorted(sites, key=lambda site: not site.url.endswith("/")):
+        rule = rules.get(site.scope) or AccessRule(site.scope, site=site.id, found_on=urls.get(site.discovered_by, ""))
         rules[site.scope] = replace(rule, access=rule.access.stricter(access[site.id]))
-    return Sites((*sites, *yielding)), AccessRules(rules.values())
+    return AccessRules(rules.values())
 
 
 def _is_row_id(state: Json) -> bool:

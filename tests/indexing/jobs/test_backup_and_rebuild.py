@@ -7,7 +7,7 @@ import pytest
 from config.web import Pin
 from indexing.access import accounts
 from indexing.jobs.rebuild import rebuild
-from indexing.store import schema
+from indexing.store import generations, schema
 from indexing.store.index import Index
 from indexing.store.schema import FORMAT, Kind
 from tests.silk import Silk, eventually
@@ -140,19 +140,21 @@ def test_a_rebuild_killed_with_writes_blocked_leaves_the_old_index_serving_and_w
     assert silk.search("afterwards").total == 1 and len(index_names(silk)) == len(Kind)
 
 
-def test_an_older_format_is_migrated_and_a_newer_one_refused_untouched(silk, site):
-    def label(version):
-        silk.store.client.indices.put_mapping(index=silk.store.urls.name, meta={"format": version, "kind": "urls"})
+def label(silk, version, *kinds):
+    for kind in kinds:
+        generations.label(silk.store, kind, schema.alias(silk.store.settings.index, kind), version)
 
-    label(FORMAT + 1)
-    names = index_names(silk)
+
+def test_a_newer_format_is_refused_untouched(silk, site):
+    label(silk, FORMAT + 1, Kind.URLS)
+    before = index_names(silk), everything(silk)
     for verb in ("status", "crawl", "rebuild"):
         assert "newer Silkline" in silk.run(verb, status=1)
-    assert index_names(silk) == names
-    label(FORMAT - 1)
-    states = sorted(map(str, silk.store.urls.where(None)))
-    silk.run("rebuild")
-    assert {version for _, version in schema.existing(silk.store.client, silk.store.settings.index).values()} == {
-        FORMAT
-    }
-    assert sorted(map(str, silk.store.urls.where(None))) == states
+    assert (index_names(silk), everything(silk)) == before
+
+
+def test_an_upgrade_that_fails_in_the_middle_of_a_scan_ends_and_changes_nothing(silk, site):
+    label(silk, 1, *Kind)  # which its records are not
+    before = index_names(silk), everything(silk)
+    assert silk.start("rebuild").wait(60) == 1
+    assert (index_names(silk), everything(silk)) == before

@@ -102,6 +102,8 @@ class SiteOptions(CrawlOptions):
     def _check_access(self) -> Self:
         if self.public and self.groups:
             raise ValueError("a site has groups, or public = true, but not both")
+        if "*" in self.url and (self.groups or self.public is False):
+            raise ValueError("the URL of a private site is a prefix, and takes no *: end it at the folder's slash")
         return self
 
     def for_crawl(self) -> CrawlOptions:

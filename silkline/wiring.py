@@ -40,7 +40,7 @@ def opened(settings: Settings, patient: bool = False) -> Store:
         from indexing.jobs.migration.job import migrate
 
         migrate(store, say)
-    if settings.site:
+    if settings.file.exists():
         from indexing.jobs.sites.adding import sync_sites
 
         sync_sites(store)

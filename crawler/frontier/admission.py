@@ -29,17 +29,14 @@ class Admission:
         state = replace(state, priority=priority(state))
         if state.status is not Status.QUEUED and not _may_have_lapsed(state):
             return state
-        verdict = self._objection(state)
-        if verdict is None:
-            return state if state.status is Status.QUEUED else transitions.queued(state)
-        skipped = transitions.skipped(state, verdict.reason, verdict.detail)
-        if known is None and verdict.reason is Reason.ACTION and has_token(state.url):
+        admitted = transitions.admitted(state, self._objection(state))
+        if known is None and admitted.reason is Reason.ACTION and has_token(state.url):
             # The token is a secret, and the next session has another.
-            self._on_skip(replace(skipped, url=state.url.partition("?")[0]))
+            self._on_skip(replace(admitted, url=state.url.partition("?")[0]))
             return None
-        if state.reason != verdict.reason:
-            self._on_skip(skipped)
-        return skipped
+        if admitted.status is Status.SKIPPED and admitted.reason != state.reason:
+            self._on_skip(admitted)
+        return admitted
 
     def reason_to_skip(self, state: UrlState) -> Verdict | None:
         """The rules may have changed, and traps come to light, since the URL was queued."""

@@ -92,6 +92,8 @@ def why(store: Store, address: str) -> Why:
     answer = Why(url, stored is not None, "", site.url if site else None, linked_from=store.links.sources([url], 5))
     answer.robots = _robots(store, url)
     answer.reason = _reason(store, sites, url, state) if stored is None else _searchable(state, site)
+    if is_row:
+        answer.status = "imported"
     if stored or site:
         answer.access = _access(catalog.rules, url, stored[0].access if stored else INHERITED)
     if state:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from indexing.content.html.actions import action_in_url
 from indexing.lifecycle import transitions
 from indexing.lifecycle.outcomes import Verdict
-from indexing.lifecycle.pages import remove_pages
+from indexing.lifecycle.pages import refile_pages, remove_pages
 from indexing.records.reasons import Reason
 from indexing.records.site import Site, Sites
 from indexing.records.url_state import Status, UrlState
@@ -58,6 +58,7 @@ def apply_rules(store: Store, sites: Sites, site: Site) -> None:
 def rejudge(store: Store, sites: Sites, site: Site) -> None:
     changes = list(_rejudged(store, sites, site))
     remove_pages(store, _dropped(changes))
+    refile_pages(store, {new.url: new.site for old, new in changes if new.site != old.site})
     store.urls.write((store.urls.changing(before, after) for before, after in changes), refresh=True)
     if site.held:
         leaving = store.urls.count(all_of(term("site", site.id), term("leaving", True)))
@@ -75,9 +76,5 @@ def _rejudged(store: Store, sites: Sites, site: Site) -> Iterator[tuple[UrlState
             if site.id not in (before.site, owner and owner.id):
                 continue
             state = replace(before, site=owner.id) if owner else before
-            if objection := objection_to(sites, state):
-                yield before, transitions.skipped(state, objection.reason, objection.detail)
-            elif state.status is Status.SKIPPED:
-                yield before, transitions.queued(state)
-            else:
-                yield before, transitions.due_now(state)
+            state = transitions.admitted(state, objection_to(sites, state))
+            yield before, state if state.status is Status.SKIPPED else transitions.due_now(state)

@@ -65,6 +65,13 @@ def remove_pages(store: Store, urls: Collection[str], rows: bool = False) -> Non
         urls = [url for url in going if digest(url) in lost]
 
 
+def refile_pages(store: Store, sites: Mapping[str, str]) -> None:
+    """Move crawled pages, by URL, to the sites that now own their URLs, so that they stay and go with those."""
+    moving = [url for url, page in store.pages.facts(sites).items() if not page.row]
+    for index in (store.links, store.copies, store.pages):
+        index.write((Write("update", index.name, digest(url), {"site": sites[url]}) for url in moving), refresh=True)
+
+
 def purge_site(store: Store, site: str) -> None:
     """Delete all that is stored for a site that is no more."""
     request_ranking(store)

@@ -11,7 +11,7 @@ from indexing.access.privacy import keeps_secrets, privacy_problem
 from indexing.access.rules import AccessRules
 from indexing.lifecycle.pages import may_replace, remove_pages, save_pages
 from indexing.lifecycle.queue import fetch_again
-from indexing.records.access import INHERITED, Access
+from indexing.records.access import INHERITED, SIGNED_IN, Access
 from indexing.records.page import Capture, PageFacts
 from indexing.records.reasons import Failure, Reason
 from indexing.records.site import IMPORTED
@@ -49,13 +49,15 @@ class _Batch:
         self._stored: dict[str, PageFacts] = {}
         self._earlier: dict[str, PageFacts] = {}  # by key
         self._captures: dict[str, Capture] = {}  # by URL
+        self._deleted: dict[str, Access] = {}  # by URL
         self._vacated: set[str] = set()
         self._restricted: dict[str, Access] = {}
 
     def read_what_is_stored(self) -> None:
         keys = [change.key for change in self._changes]
         urls = {key: key for key in keys} | self._store.claims.row_urls(filter(_is_id, keys))
-        targets = (change.capture.page.url for change in self._changes if change.capture)
+        targets = [change.capture.page.url for change in self._changes if change.capture]
+        self._deleted = {row.url: row.access for row in self._store.deleted_rows.get_many(targets).values()}
         self._stored = self._store.pages.facts({*urls.values(), *targets})
         for key, url in urls.items():
             page = self._stored.get(url)
@@ -75,7 +77,7 @@ class _Batch:
             is_crawled = holder is not None and not holder.row
             return Failure(Reason.CRAWLED_PAGE if is_crawled else Reason.ANOTHER_ROW, url)
         earlier = earlier or holder
-        access = earlier.access.restated(change.access) if earlier else change.access
+        access = _restated(earlier.access if earlier else self._deleted.get(url, INHERITED), change.access)
         if earlier and access == INHERITED and self._is_private(earlier) and not self._rules.of_url(url).is_private:
             access = self._rules.of_url(earlier.url)  # it has moved out from under the rule that hid it
         if earlier and access.is_private and access != earlier.access:
@@ -118,6 +120,7 @@ class _Batch:
         store.claims.place_rows(places)
         stored = {url: page for url, page in self._stored.items() if url not in self._vacated}
         saved = save_pages(store, list(captures.values()), stored)
+        store.deleted_rows.change_many(self._deleted.keys() & saved.written, lambda *_: None)
         freed = store.urls.by_url(self._vacated - captures.keys()).values()
         fetch_again(store, (state for state in freed if state.reason is Reason.IMPORTED_ROW))
         return {captures[url].page.row: failure for url, failure in saved.refused.items()}
@@ -131,6 +134,11 @@ class _Batch:
 
     def _is_private(self, page: PageFacts) -> bool:
         return self._rules.of_url(page.url, page.access).is_private
+
+
+def _restated(stored: Access, said: Access) -> Access:
+    """Calling a row private, with no word on its groups, leaves it those that it has."""
+    return stored if said == SIGNED_IN and stored.groups else stored.restated(said)
 
 
 def _is_id(key: str) -> bool:

@@ -13,6 +13,7 @@ from indexing.records.page import PageFacts
 from indexing.records.url_state import FOLDED, Status, UrlState
 from indexing.store.index import all_of, term
 from indexing.store.store import Store
+from indexing.urls import digest
 
 
 @dataclass
@@ -34,6 +35,11 @@ def settle(store: Store, catalog: Catalog, since: Mapping[str, float], confirmed
     held = settling.result.held
     store.site_records.change_many(since, lambda key, site: site and replace(site, held=held[key]))
     return settling.result
+
+
+def held_version(store: Store, site: str) -> str:
+    """A name for the very removals that are held now, so that a decision on others is not applied to them."""
+    return digest(*sorted(state.url for state in store.urls.where(all_of(term("site", site), term("leaving", True)))))
 
 
 def keep_held(store: Store, site: str) -> int:

@@ -27,6 +27,13 @@ def skipped(state: UrlState, reason: Reason, detail: str) -> UrlState:
     return replace(state, leaving=False, alias_of=None, failure=None, failures=0)
 
 
+def admitted(state: UrlState, objection: Verdict | None) -> UrlState:
+    """A URL that is queued or skipped, as our rules now have it."""
+    if objection:
+        return skipped(state, objection.reason, objection.detail)
+    return queued(state) if state.status is Status.SKIPPED else state
+
+
 def folded(state: UrlState, status: Status, keeper: str) -> UrlState:
     """Another URL is shown in its place."""
     return replace(state, status=status, reason=_FOLDING_REASONS[status], alias_of=keeper, leaving=True)

@@ -58,7 +58,7 @@ class AccessRule:
 
 @dataclass(frozen=True)
 class DeletedRow:
-    """What is kept of a private row, so that neither a pin nor a restore shows it."""
+    """What is kept of a private row, so that no pin, restore or later import shows it."""
 
     url: str
     access: Access

@@ -34,9 +34,10 @@ def add(
     from config.site_url import site_url
     from config.sites import SiteOptions
     from config.validation import first_problem
-    from indexing.jobs.sites.adding import add_sites, sync_sites
-    from indexing.lifecycle.exclusions import apply_rules
-    from indexing.records.site import Source, site_id
+    from indexing.access.catalog import read_catalog
+    from indexing.jobs.sites.adding import add_sites
+    from indexing.records.site import site_id
+    from indexing.wording import readers
     from silkline.wiring import open_store
 
     listed: list[ListedSite] = []
@@ -58,19 +59,14 @@ def add(
     except ValidationError as error:
         raise SilklineError(first_problem(error)) from None
     store = open_store(patient=True)
-    sync_sites(store)
     known = store.sites()
     added = add_sites(store, wanted)
-    sites, named = store.sites(), {site_id(options.url) for options in wanted}
+    catalog, named = read_catalog(store), {site_id(options.url) for options in wanted}
     for url, site in added.urls.items():
         print(f"{url} is part of {site.url}")
     for site in (site for site in added.sites if site.id in named):
-        if site.source is Source.FILE:
-            print(f"{site.url} is in the configuration file, which alone sets its rules.")
-            continue
-        if site.applied_rules:
-            apply_rules(store, sites, site)
-        print(f"{'Updated' if known.get(site.id) else 'Added'} {site.url}")
+        seen = f"{site.scope} is seen by {readers(catalog.access(site))}"
+        print(f"{'Updated' if known.get(site.id) else 'Added'} {site.url}; {seen}")
     print("Next: silkline crawl")
 
 
@@ -87,11 +83,9 @@ def _is_file(source: str) -> bool:
 def list_sites(as_json: AsJson = False) -> None:
     """List the sites."""
     from indexing.diagnostics.status import overview
-    from indexing.jobs.sites.adding import sync_sites
     from silkline.wiring import open_store
 
     store = open_store()
-    sync_sites(store)
     summary = overview(store)
     if as_json:
         print_json(summary.json()["sites"])

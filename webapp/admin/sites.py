@@ -8,11 +8,14 @@ from flask.typing import ResponseReturnValue
 from config.errors import SilklineError
 from config.sites import SiteOptions
 from indexing.access.catalog import read_catalog
+from indexing.access.declaring import Declaration, declared
+from indexing.access.rules import AccessRules
 from indexing.diagnostics.status import overview, site_report
 from indexing.jobs.sites import editing
-from indexing.jobs.sites.adding import add_sites
+from indexing.jobs.sites.adding import add_sites, said
 from indexing.lifecycle.exclusions import would_drop
-from indexing.lifecycle.settle import keep_held, settle
+from indexing.lifecycle.settle import held_version, keep_held, settle
+from indexing.records.access import AccessRule
 from indexing.records.site import Site, Source, site_id
 from indexing.wording import last_outcome, readers
 from webapp.admin.forms import done, read_form
@@ -65,6 +68,7 @@ def detail(key: str, **extra: object) -> str:
     options = editing.options_of(catalog, site)
     values = {"site": site, "options": options, "version": editing.version_of(options), "last_outcome": last_outcome}
     values |= {"report": site_report(store, site), "readers": readers(catalog.access(site))}
+    values["held"] = held_version(store, key) if site.held else ""
     return render_template("admin/site.html", **values | extra)
 
 
@@ -78,7 +82,7 @@ def rules(key: str) -> ResponseReturnValue:
         if "save" not in request.form:
             editing.check_edit(editing.options_of(read_catalog(store), site), options, version)
             dropped = would_drop(store, store.sites(), replace(site, options=options.for_crawl()))
-            return detail(key, options=options, dropped=dropped)
+            return detail(key, options=options, dropped=dropped, new_readers=_readers_if(site, options))
         editing.set_options(store, site, options, version)
     except editing.StaleEdit as error:
         return detail(key, problem=f"{error} These are its rules now."), 409
@@ -90,6 +94,8 @@ def rules(key: str) -> ResponseReturnValue:
 @blueprint.post("/sites/<key>/<any(pause, resume, recrawl, confirm, reject, remove):action>")
 def act(key: str, action: str) -> ResponseReturnValue:
     store, site = services().store, _site(key)
+    if (seen := request.form.get("held")) and seen != held_version(store, key):
+        return detail(key, problem="Nothing was done: other removals are held than when that page was opened."), 409
     match action:
         case "pause" | "resume":
             store.site_records.change(key, lambda latest: latest and replace(latest, paused=action == "pause"))
@@ -108,6 +114,13 @@ def act(key: str, action: str) -> ResponseReturnValue:
 
 def _site(key: str) -> Site:
     return services().store.site_records.get(key) or abort(404, "There is no such site.")
+
+
+def _readers_if(site: Site, options: SiteOptions) -> str:
+    rules = read_catalog(services().store).rules
+    rule = rules.get(site.scope) or AccessRule(site.scope)
+    rule = replace(rule, access=declared(rule.access, [Declaration(site, said(options))]))
+    return readers(AccessRules((*rules, rule)).of_rule(rule))
 
 
 def _progress() -> list[str]:

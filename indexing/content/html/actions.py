@@ -260,6 +260,8 @@ def _script_verb(address: _Address, position: int, name: str) -> str:
 
 def _part_verb(address: _Address, position: int) -> str:
     part = address.parts[position]
+    if _WEB_PAGE.fullmatch(part) and (verb := _verb_behind_html(address, position)):
+        return verb
     verb = command_verb(part)
     if not verb:
         return ""
@@ -281,6 +283,16 @@ def _part_verb(address: _Address, position: int) -> str:
     names_its_object = squashed(part) != verb or bool(address.query) or (not is_last and part.islower())
     is_under_record = any(map(is_record, earlier)) or (address.is_in_wiki(position) and part.islower())
     return verb if names_its_object or is_under_record else ""
+
+
+def _verb_behind_html(address: _Address, position: int) -> str:
+    """Some frameworks end every route in .html. A file on disk has no use for a record's id."""
+    name = address.parts[position].rpartition(".")[0]
+    follows_a_record = (
+        position > 1 and _ID.fullmatch(address.parts[position - 1]) and is_record(address.parent(position - 1))
+    )
+    has_object = follows_a_record or address.names_a_record
+    return command_verb(name) if has_object and is_plain_command(name) and not address.is_in_manual(position) else ""
 
 
 def _is_beside_id(address: _Address, position: int, verb: str) -> bool:

@@ -8,7 +8,7 @@ from config.sites import SiteOptions
 from indexing.access.catalog import Catalog, read_catalog
 from indexing.access.declaring import Declaration, declare, retire
 from indexing.access.privacy import check_privacy
-from indexing.jobs.sites.adding import access_changed, said
+from indexing.jobs.sites.adding import access_changed, check_not_in_file, said
 from indexing.lifecycle.exclusions import apply_rules
 from indexing.lifecycle.pages import purge_site
 from indexing.lifecycle.queue import make_due
@@ -58,6 +58,8 @@ def set_options(store: Store, site: Site, options: SiteOptions, version: str | N
         site = named_site(catalog.sites, site.url)
         present, access = options_of(catalog, site), said(options)
         check_edit(present, options, version)
+        if access != said(present):
+            check_not_in_file(catalog.sites, site)
         if access.is_private and access != said(present):
             check_privacy(store, site.url)
         is_new_access = declare(store, [Declaration(site, access)])

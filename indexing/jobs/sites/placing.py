@@ -1,16 +1,17 @@
 """Where a new site's scope ends, given the sites that are known. No I/O."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from indexing.records.site import Site, Sites, Source
 from indexing.urls import folder_of, scopes_of
 
 
-def placed(known: Sites, new: Iterable[Site]) -> tuple[list[Site], list[Site]]:
+def placed(known: Sites, new: Iterable[Site], public: Collection[str] = ()) -> tuple[list[Site], list[Site]]:
     """The new sites, and the known ones that give up their folder to one of them.
 
     A site covers its URL's folder. But a.org/hr does not take over from a.org/, nor a.org/teams/hr from the rest
-    of /teams/: inside another site, such a URL stands for itself and what is under it.
+    of /teams/: inside another site, such a URL stands for itself and what is under it. So does any page among the
+    ids in `public`, or publishing one page would publish its neighbours.
     """
     taken = {site.scope for site in known}
     sites, folders = [], set()
@@ -18,7 +19,7 @@ def placed(known: Sites, new: Iterable[Site]) -> tuple[list[Site], list[Site]]:
         is_inside = not taken.isdisjoint(scopes_of(site.url))
         if _names_folder(site):
             folders.add(site.scope)
-        elif site.scope in taken or (is_inside and _may_be_folder(site)):
+        elif site.scope in taken or (is_inside and (may_be_folder(site) or site.id in public)):
             site = site.narrowed()
         taken.add(site.scope)
         sites.append(site)
@@ -36,6 +37,7 @@ def _names_folder(site: Site) -> bool:
     return site.url == folder_of(site.url)
 
 
-def _may_be_folder(site: Site) -> bool:
+def may_be_folder(site: Site) -> bool:
+    """Whether its URL may be a folder's that lacks the closing slash."""
     name = site.url.removeprefix(folder_of(site.url))
-    return "." not in name and "?" not in name
+    return bool(name) and "." not in name and "?" not in name

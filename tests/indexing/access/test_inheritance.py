@@ -172,3 +172,34 @@ def test_a_stale_or_emptied_form_publishes_nothing(silk, site):
     assert silk.seen_by_stranger("common") == []
     assert save(fields_of(admin, detail, "/rules"), groups="", public="true") == 303
     assert len(silk.seen_by_stranger("common")) == 4
+
+
+def test_publishing_one_page_or_a_twin_or_a_dropped_folder_publishes_nothing_else(silk, wiki):
+    assert "hr/pay.html/ is seen by everyone" in silk.run("site", "add", wiki.at("/hr/pay.html"), "--public")
+    assert silk.seen_by_stranger("common") == ["/hr/pay.html"]
+    for url in (wiki.url, wiki.url.replace("http:", "https:")):
+        assert "configuration file" in silk.run("site", "add", url, "--public", status=1)
+    private = TRUSTED + entry(wiki.url, 'groups = ["staff"]', AUTH)
+    silk.configure(private + entry(wiki.at("/hr/"), "public = true"))
+    assert silk.seen_by_stranger("people") == ["/hr/"]
+    silk.configure(private)
+    assert silk.seen_by_stranger("common") == ["/hr/pay.html"]
+
+
+def test_an_attempt_to_restrict_neither_misses_nor_widens(silk, site):
+    silk.configure(TRUSTED)
+    assert "takes no *" in silk.run("site", "add", site.at("/hr/*"), "--group", "hr", status=1)
+    silk.run("site", "add", site.at("/hr"), "--group", "hr")
+    assert "members of hr" in silk.run("site", "add", site.at("/hr"), "--private")
+    silk.crawl(site.url)
+    assert silk.seen_by_stranger("common") == OUTSIDE_HR and silk.indexed() == sorted(PAGES)
+
+
+def test_a_new_inner_site_takes_its_pages_at_once(silk, site):
+    silk.crawl(site.url)
+    silk.run("site", "add", site.at("/hr/"), "--exclude", "pay.html")
+    assert "/hr/pay.html" not in silk.indexed()
+    silk.run("site", "remove", site.url)
+    assert silk.indexed() == ["/hr/"]
+    silk.run("site", "remove", site.at("/hr/"))
+    assert silk.indexed() == [] and silk.store.copies.count() == silk.store.links.count() == 0

@@ -11,7 +11,7 @@ from indexing.records.reasons import Failure, Reason
 from indexing.records.site import site_id
 from indexing.wording import failure_words
 from tests.crawler.sites import fetched, pages, tagged
-from tests.forms import PASSWORD, signed_in, submit
+from tests.forms import PASSWORD, fields_of, signed_in, submit
 from tests.silk import CHECKOUT
 from tests.web import Reply, hub, page
 
@@ -157,3 +157,17 @@ def test_only_the_lifecycle_writes_urls_pages_and_copies():
 
     sources = (path for top in ("crawler", "indexing", "silkline", "webapp") for path in (CHECKOUT / top).rglob("*.py"))
     assert {path.parent.name for path in sources if writes(path)} == {"lifecycle"}
+
+
+def test_a_stale_page_confirms_no_removal_that_it_did_not_show(silk, web):
+    routes = hub(pages(24))
+    site, paths = web(routes), list(pages(24))
+    silk.crawl(site.url)
+    accounts.add_user(silk.store, "boss", PASSWORD, (), is_admin=True)
+    admin, detail, forms = signed_in(silk, "boss"), f"/admin/sites/{site_id(site.url)}", []
+    for gone in (paths[:12], paths[12:]):
+        site.routes = routes | dict.fromkeys(gone)
+        silk.crawl("--force")
+        forms.append(fields_of(admin, detail, "/confirm"))
+    assert [admin.post(f"{detail}/confirm", data=form).status_code for form in forms] == [409, 303]
+    assert silk.indexed() == sorted(["/", *paths[:12]])

@@ -46,6 +46,8 @@ def test_a_row_stays_private_until_it_says_otherwise(silk):
     silk.load({"id": 1, "text": "alpha", "groups": "b"}, {"id": 2, "url": "https://a.test/hr/2", "text": "beta"})
     silk.load({"id": 1, "text": "alpha again"}, {"id": 2, "url": "https://a.test/2", "text": "beta"})
     assert silk.seen_by_stranger("alpha OR beta") == [] and len(silk.found("alpha OR beta")) == 2
+    silk.load({"id": 1, "delete": True}, {"id": 1, "text": "alpha", "private": True})
+    assert "members of b" in silk.why("https://imported.invalid/id-1").access
     silk.load({"id": 1, "text": "alpha", "public": True})
     assert silk.seen_by_stranger("alpha OR beta") == ["/id-1"]
 

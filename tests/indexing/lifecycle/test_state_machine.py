@@ -104,7 +104,9 @@ class Walk:
         self.write_file()
 
     def take_a_site_out_of_the_file(self):
-        self.file.pop(self.random.choice(FOLDERS[1:]), None)
+        folder = self.random.choice(FOLDERS[1:])
+        if self.file.pop(folder, None) == PUBLIC:
+            self.model.rules[folder] = ""
         self.write_file()
 
     def remove_a_site(self):
@@ -119,7 +121,8 @@ class Walk:
         path, said = self.random.choice(ROWS), self.random.choice([PRIVATE, PUBLIC, ""])
         access = {PRIVATE: {"groups": ["staff"]}, PUBLIC: {"public": True}, "": {}}[said]
         self.load({"id": path, "url": self.site.at(path), "text": WORDS[path], **access})
-        self.model.rows[path] = said or (PRIVATE if self.model.rows.get(path) == PRIVATE else "")
+        was_private = self.model.rows.get(path) == PRIVATE or path in self.deleted_private
+        self.model.rows[path] = said or (PRIVATE if was_private else "")
         self.deleted_private.discard(path)
 
     def delete_a_row(self):

@@ -169,3 +169,16 @@ def test_a_record_that_is_shown_and_deleted_at_one_url_is_a_page():
 
 def test_a_crawl_with_no_credentials_looks_for_no_actions():
     assert read('<a href="/session/end">Sign out</a>').actions == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "acts"),
+    [
+        ("/items/7/remove.html", True),
+        ("/delete.html?id=8", True),
+        ("/sql/15/delete.html", False),
+        ("/delete.html", False),
+    ],
+)
+def test_a_route_that_ends_in_html_acts_where_it_names_a_record(path, acts):
+    assert bool(action_in_url(f"http://a.test{path}")) is acts

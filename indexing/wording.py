@@ -28,6 +28,8 @@ _WORDS = {
     Reason.CRAWLED_PAGE: "{detail} is a crawled page",
     Reason.ANOTHER_ROW: "another row has the url {detail}",
     Reason.HELD_BY_ANOTHER: "another crawl or import took its URL meanwhile",
+    Reason.TOO_LARGE_TO_STORE: "too large for the search engine, which answers HTTP {detail}",
+    Reason.REFUSED_BY_ENGINE: "the search engine refuses to store it ({detail})",
     Reason.TIMEOUT: "timeout",
     Reason.BAD_CERTIFICATE: "bad certificate ({detail})",
     Reason.TLS: "TLS error",

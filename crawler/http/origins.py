@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from scrapy.crawler import Crawler
@@ -21,6 +22,7 @@ from indexing.records.page import Copy
 from indexing.records.reasons import Failure, Reason
 from indexing.records.url_state import Status
 from indexing.robots import MAX_ROBOTS_BYTES, Robots, robots_text
+from indexing.store.connection import DocumentRefused
 from indexing.store.store import Store
 from indexing.urls import digest, host_of, origin
 from indexing.workers import Workers
@@ -85,7 +87,8 @@ class Origins:
             await asyncio.to_thread(self._requeue_affected, name, robots)
             self._on_due()
         file = RobotsFile(name, text, time.time(), error_page)
-        await asyncio.to_thread(self._store.robots.put, name, file, False)
+        with suppress(DocumentRefused):  # it is obeyed all the same, and the next crawl fetches it again
+            await asyncio.to_thread(self._store.robots.put, name, file, False)
         return Prepared(file, robots)
 
     def _without_robots(self, name: str, interruption: Interrupted) -> Unprepared:

@@ -32,6 +32,8 @@ class Reason(StrEnum):
     CRAWLED_PAGE = auto()
     ANOTHER_ROW = auto()
     HELD_BY_ANOTHER = auto()
+    TOO_LARGE_TO_STORE = auto()
+    REFUSED_BY_ENGINE = auto()
 
     # Failures.
     TIMEOUT = auto()

@@ -17,7 +17,13 @@ from config.site_url import hide_credentials
 
 REQUEST_SECONDS = 120
 LEAST_PATIENCE = 3.0  # for an index that another command has only just created
+BULK_BYTES = 8 * 1024 * 1024
 BUSY = (429, 502, 503, 504)
+UNREACHABLE, TLS_FAILED, DISK_FULL = "unreachable", "tls_failed", "disk_full"  # our own kinds of error
+_DISK_FULL_SIGNS = re.compile(
+    r"disk usage exceeded|flood.stage|read-only\W+allow.delete|create-index blocked|no space left|disk quota exceeded",
+    re.IGNORECASE,
+)
 OLDEST = {"Elasticsearch": (8, 0), "OpenSearch": (2, 19)}
 
 logger = logging.getLogger(__name__)
@@ -27,6 +33,31 @@ class EngineError(SilklineError):
     def __init__(self, message: str, status: int = 0, kind: str = "") -> None:
         super().__init__(message)
         self.status, self.kind = status, kind
+
+    @property
+    def is_disk_full(self) -> bool:
+        return self.kind == DISK_FULL
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether the engine as a whole is away, busy, full or closed to us, so that other work would fail too."""
+        kinds = (UNREACHABLE, TLS_FAILED, DISK_FULL, "cluster_block_exception")
+        return self.status in (*BUSY, 401) or self.kind in kinds
+
+
+class DocumentRefused(EngineError):
+    """The engine takes other writes, but not this one."""
+
+    def __init__(self, answer: EngineError, size: int) -> None:
+        super().__init__(f"{answer} (for one document, of {size:,} bytes)", answer.status, answer.kind)
+
+    @property
+    def is_outage(self) -> bool:
+        return False
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.status in (413, 429)
 
 
 class OrjsonSerializer(JsonSerializer):
@@ -62,20 +93,30 @@ class Client(Elasticsearch):
 
     address = ""
     patience = 0.0
+    bulk_bytes = BULK_BYTES  # lowered for good when a request turns out to be too large
     on_block: Callable[[str], bool] | None = None  # given an index that refuses writes: is it worth another try?
 
     def perform_request(self, method: str, path: str, **options: Any) -> ApiResponse[Any]:
         pauses = self.pauses()
         while True:
             try:
-                return super().perform_request(method, path, **options)
-            except ApiError as error:
-                cause = error.body.get("error") if isinstance(error.body, dict) else None
-                failure, passing = self.refusal(error.status_code, cause), error.status_code in BUSY
-            except TransportError as error:
-                failure, passing = self._unreachable(error), self.patience > 0 and not isinstance(error, TlsError)
-            if not passing or not self.wait(pauses, failure):
-                raise failure
+                return self.request_once(method, path, **options)
+            except EngineError as failure:
+                if not self.may_pass(failure) or not self.wait(pauses, failure):
+                    raise
+
+    def request_once(self, method: str, path: str, **options: Any) -> ApiResponse[Any]:
+        try:
+            return super().perform_request(method, path, **options)
+        except ApiError as error:
+            cause = error.body.get("error") if isinstance(error.body, dict) else error.body
+            failure = self.refusal(error.status_code, cause)
+        except TransportError as error:
+            failure = self._unreachable(error)
+        raise failure
+
+    def may_pass(self, failure: EngineError) -> bool:
+        return failure.status in BUSY or (failure.kind == UNREACHABLE and self.patience > 0)
 
     def pauses(self) -> Iterator[float]:
         deadline, pause = time.monotonic() + max(self.patience, LEAST_PATIENCE), 0.05
@@ -95,8 +136,12 @@ class Client(Elasticsearch):
         details = cause if isinstance(cause, dict) else {}
         details = (details.get("root_cause") or [details])[0]
         kind, reason = details.get("type", ""), " ".join(str(details.get("reason") or "").split())[:300]
-        if "disk usage" in reason or "read-only" in reason:
+        # The sign may lie deep among the causes. A 400 may quote a page or a query, which can say anything.
+        if status != 400 and _DISK_FULL_SIGNS.search(str(cause)):
+            kind = DISK_FULL
             reason = "its disk is full, so it takes no writes; free some space and run the command again"
+        elif status == 413:
+            reason = reason or "the request is larger than it, or a proxy in front of it, allows"
         elif status == 401:
             reason = "check SILKLINE_ELASTICSEARCH_API_KEY, or SILKLINE_ELASTICSEARCH_USER and _PASSWORD"
         message = f"The search engine at {self.address} answered {status}: {reason or kind or 'no reason given'}"
@@ -111,7 +156,8 @@ class Client(Elasticsearch):
         else:
             known = {"refused": "connection refused", "resolve": "unknown host", "timed out": "timed out"}
             cause = next((words for sign, words in known.items() if sign in text), "no usable answer")
-        return EngineError(f"Cannot reach the search engine at {self.address}: {cause}")
+        kind = TLS_FAILED if isinstance(error, TlsError) else UNREACHABLE
+        return EngineError(f"Cannot reach the search engine at {self.address}: {cause}", kind=kind)
 
 
 def connect(settings: EngineSettings) -> Client:

@@ -4,40 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
-import orjson
-
-from indexing.store.connection import BUSY, Client, EngineError
+from indexing.store.bulk import Bulk, Unwritten
+from indexing.store.bulk import Revision as Revision
+from indexing.store.bulk import Write as Write
+from indexing.store.connection import Client, EngineError
 
 Json = dict[str, Any]
-Revision = tuple[int, int]  # sequence number and primary term, for compare-and-set
 
-BULK_BYTES = 8 * 1024 * 1024
 MAX_BUCKETS = 60_000  # engines refuse more than 65,535
 MGET_IDS = 2000
 SCROLL = "10m"
-
-
-@dataclass(slots=True)
-class Write:
-    action: Literal["index", "create", "update", "delete"]
-    index: str
-    id: str
-    document: object = None
-    revision: Revision | None = None
-
-    def lines(self) -> bytes:
-        header: Json = {"_index": self.index, "_id": self.id}
-        if self.revision:
-            header["if_seq_no"], header["if_primary_term"] = self.revision
-        elif self.action == "update":
-            header["retry_on_conflict"] = 5
-        head = orjson.dumps({self.action: header}, option=orjson.OPT_APPEND_NEWLINE)
-        if self.action == "delete":
-            return head
-        body = {"doc": self.document} if self.action == "update" else self.document
-        return head + orjson.dumps(body, default=tuple, option=orjson.OPT_APPEND_NEWLINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,60 +30,23 @@ class Index:
         self.client, self.name, self._is_alias = client, name, is_alias
 
     def write(self, writes: Iterable[Write], refresh: bool = False) -> list[Write]:
-        """Return, once all are acknowledged, those that lost a race or found their document gone."""
-        lost: list[Write] = []
-        chunk: list[tuple[Write, bytes]] = []
-        size = 0
-        for write in writes:
-            chunk.append((write, write.lines()))
-            size += len(chunk[-1][1])
-            if size > BULK_BYTES:
-                lost += self._send(chunk, refresh)
-                chunk, size = [], 0
-        return lost + self._send(chunk, refresh)
+        """Return, once all are acknowledged, those that lost a race or found their document gone.
 
-    def _send(self, chunk: list[tuple[Write, bytes]], refresh: bool) -> list[Write]:
-        lost: list[Write] = []
-        pauses = self.client.pauses()
-        while chunk:
-            try:
-                answer = self.client.bulk(
-                    operations=[b"".join(lines for _, lines in chunk)],  # type: ignore[list-item]
-                    refresh=refresh or None,
-                    require_alias=self._is_alias,  # or a cluster would invent an index for a lost one
-                    filter_path="errors,items.*.status,items.*.error",
-                )
-            except EngineError as error:
-                if error.status != 413 or len(chunk) == 1:
-                    raise
-                half = len(chunk) // 2
-                return lost + self._send(chunk[:half], refresh) + self._send(chunk[half:], refresh)
-            again, failure = [], None
-            for entry, item in zip(chunk, answer["items"], strict=True) if answer["errors"] else ():
-                (result,) = item.values()
-                if "error" not in result:
-                    continue
-                failure = self.client.refusal(result["status"], result["error"])
-                if failure.kind in ("version_conflict_engine_exception", "document_missing_exception"):
-                    lost.append(entry[0])
-                elif failure.status in BUSY or failure.kind == "cluster_block_exception":
-                    again.append(entry)
-                    passing = failure
-                else:
-                    raise failure
-            if again and not self._block_is_passing(again[0][0], passing) and not self.client.wait(pauses, passing):
-                raise passing
-            chunk = again
-        return lost
+        If the engine refuses a document, the others are written before DocumentRefused is raised.
+        """
+        unwritten = self.offer(writes, refresh)
+        if unwritten.refused:
+            raise unwritten.refused[0][1]
+        return unwritten.lost
 
-    def _block_is_passing(self, write: Write, failure: EngineError) -> bool:
-        on_block = self.client.on_block
-        return failure.status == 403 and on_block is not None and on_block(write.index)
+    def offer(self, writes: Iterable[Write], refresh: bool = False) -> Unwritten:
+        """Like `write`, for a caller that can do without a document that the engine refuses."""
+        return Bulk(self.client, self._is_alias, refresh).send(writes)
 
-    def get(self, ids: Iterable[str], fields: Sequence[str] | bool = True) -> Iterator[Stored]:
+    def get(self, ids: Iterable[str], fields: Sequence[str] | bool = True, size: int = MGET_IDS) -> Iterator[Stored]:
         """By id, which sees unrefreshed writes. A shard that cannot answer is never taken for "absent"."""
         remaining = iter(ids)
-        while wanted := list(islice(remaining, MGET_IDS)):
+        while wanted := list(islice(remaining, size)):
             pauses = self.client.pauses()
             while True:
                 documents = self.client.mget(index=self.name, ids=wanted, source=fields)["docs"]

@@ -71,7 +71,7 @@ def _properties(kind: Kind) -> Json:
         | _typed("integer", "failures depth")
         | _typed("boolean", "is_listing listed leaving"),
         Kind.LINKS: _typed("keyword", "site") | _typed("keyword", "targets", doc_values=False),
-        Kind.COPIES: _typed("keyword", "site shuffle"),
+        Kind.COPIES: _typed("keyword", "site shuffle part_of"),
         Kind.CLAIMS: _typed("keyword", "site"),
         Kind.TABLES: _typed("keyword", "kind"),
         Kind.USAGE: _typed("keyword", "kind query url") | _typed("double", "at seconds") | _typed("integer", "total"),

@@ -56,7 +56,8 @@ def _rank(store: Store, tolerance: float) -> Ranked:
             signals = Signals(scores[number], anchors, cluster, page.url in clustered, tokens)
             if _differs(page, signals, tolerance):
                 writes.append(store.pages.signalling(page, signals))
-        return len(writes), len(store.pages.write(writes))
+        unwritten = store.pages.offer(writes)  # a page whose update is refused keeps the signals that it has
+        return len(writes) - len(unwritten.refused), len(unwritten.lost)
 
     with ThreadPoolExecutor(WRITERS) as pool:  # the engine gives each request one core
         outcomes = list(pool.map(write_back, range(0, len(pages), BATCH)))

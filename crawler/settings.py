@@ -17,7 +17,7 @@ REDIRECT_MAX_TIMES = 10
 RETRY_TIMES = 2
 
 # The frontier bounds what is in hand, and the politeness middleware paces each host.
-CONCURRENT_REQUESTS = 1024  # more than all lanes hold, or requests waiting on slow hosts would fill it
+CONCURRENT_REQUESTS = 0  # no limit, which requests that wait on slow hosts could fill
 CONCURRENT_REQUESTS_PER_DOMAIN = 16
 CONCURRENT_ITEMS = 1
 RESPONSE_MAX_ACTIVE_SIZE = 0

@@ -1,5 +1,7 @@
 """Reasons and access in words, for whatever reports to the operator. Nothing stores these words."""
 
+from datetime import UTC, datetime
+
 from indexing.records.access import Access
 from indexing.records.reasons import Failure, Reason
 from indexing.records.url_state import UrlState
@@ -54,6 +56,12 @@ _WORDS = {
     Reason.PASSWORD_REFUSED: "the user name or the password was refused (HTTP {detail})",
     Reason.BACKING_OFF: "its host is being left alone",
     Reason.OTHER: "{detail}",
+    Reason.SETUP: "{detail}",
+    Reason.INTERNAL: "a fault in Silkline itself ({detail})",
+    Reason.NOTHING_INDEXED: "nothing was indexed: {cause}",
+    Reason.NOT_LISTED: "no sitemap lists a page",
+    Reason.LEADS_OUTSIDE: "its start page leads out of the site",
+    Reason.NOTHING_FETCHED: "no page could be fetched",
     Reason.PAUSE: "it asked for a pause",
     Reason.LONG_PAUSE: "it asked for a long pause",
     Reason.RETRY_AFTER: "HTTP {detail} with Retry-After",
@@ -87,3 +95,7 @@ def readers(access: Access) -> str:
     if not access.groups:
         return "anyone who is signed in"
     return f"members of {', '.join(access.groups)}" if any(access.groups) else "administrators only"
+
+
+def moment(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"

@@ -49,11 +49,12 @@ class Workers:
         return await answer
 
     async def close(self) -> None:
-        for task in (*self._feeders, *(task.answer for task in self._waiting)):
+        """A later task starts new processes."""
+        feeders, idle = self._feeders, self._idle
+        self._feeders, self._idle = set(), []
+        for task in (*feeders, *(task.answer for task in self._waiting)):
             task.cancel()
-        await asyncio.gather(*self._feeders, return_exceptions=True)
-        while self._idle:
-            await _kill(self._idle.pop())
+        await asyncio.gather(*feeders, *map(_kill, idle), return_exceptions=True)
 
     async def _feed(self) -> None:
         """Hand one process several tasks at a time, so that it does not wait on a busy crawler after each."""

@@ -1,7 +1,5 @@
 """What the requests of one process share. None of it is state that another process would miss."""
 
-import logging
-import os
 import threading
 import time
 from contextlib import suppress
@@ -10,7 +8,8 @@ from functools import cached_property
 from flask import Flask, current_app
 
 from config.errors import SilklineError
-from config.settings import Settings, load_settings
+from config.settings import Settings
+from config.watching import SettingsWatcher, reloaded
 from indexing.access import accounts
 from indexing.jobs.sites.adding import sync_sites
 from indexing.records.usage import Search
@@ -21,7 +20,6 @@ from indexing.store.store import Store
 LOG_FLUSH_SECONDS = 1.0
 WATCH_SECONDS = 0.5
 MAX_UNLOGGED = 10_000
-logger = logging.getLogger(__name__)
 
 
 class Services:
@@ -29,7 +27,7 @@ class Services:
         self.store = store
         self.cache = SearchCache(store)
         self.federation = Federation()
-        self._file_version: tuple[int, int] | None = (-1, -1)
+        self._watcher = SettingsWatcher()
         self._unlogged: list[Search] = []
         self._is_stored = True
         self._lock, self._settings_lock = threading.Lock(), threading.Lock()
@@ -44,23 +42,12 @@ class Services:
 
     def reload_settings(self) -> None:
         """A saved configuration file counts from the next request. The engine and the prefix stay."""
-        old = self.settings
-        try:
-            status = old.file.stat()
-        except OSError:
-            return
         with self._settings_lock:
-            if (version := (status.st_mtime_ns, status.st_size)) == self._file_version:
+            if not self._watcher.has_changed(self.settings):
                 return
-            self._file_version = version
             self.cache.forget_snapshot()  # another process may have stored a version that this one never saw
-            try:
-                new = load_settings({**os.environ, "SILKLINE_HOME": str(old.home), "SILKLINE_CONFIG": str(old.file)})
-            except SilklineError as error:
-                logger.warning("%s. The earlier settings stay in force.", error)
-                return
-            self.store.settings = new.model_copy(update={"elasticsearch": old.elasticsearch, "index": old.index})
-            self._is_stored = False
+            if new := reloaded(self.settings):
+                self.store.settings, self._is_stored = new, False
         with suppress(SilklineError):  # a request that needs them tries again, and says so
             self.store_settings()
 

@@ -1,5 +1,6 @@
 """Whether a URL is to be fetched: asked when it is found, and again when its turn comes."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -51,7 +52,7 @@ class Admission:
         return self._objection(state)
 
     def order_matters(self, site: Site) -> bool:
-        limited = self._budget.is_limited or self._selection.due.max_depth is not None
+        limited = self._budget.is_limited or self._selection.max_depth is not None
         return limited or site.options.max_pages is not None or site.options.depth is not None
 
     def _objection(self, state: UrlState) -> Verdict | None:
@@ -69,24 +70,31 @@ class Admission:
 
     def _hinted(self, known: UrlState, lead: UrlState) -> UrlState:
         """What one more way to a known URL says of it."""
-        state, due = combined(known, lead), self._selection.due
+        state = combined(known, lead)
         if known.status is not Status.QUEUED:
             state = replace(state, inlinks=known.inlinks)
         if known.status is Status.INDEXED:  # one link's word is not enough to remove a page
             state = replace(state, action=known.action)
-        if 0 < known.visited_at < due.started and known.status is not Status.SKIPPED:
-            newer = (lead.listed_modified or 0) > (known.listed_modified or known.visited_at)
-            returned = lead.listed and not known.listed and known.status is Status.GONE
-            moved_here = lead.found_by is FoundBy.REDIRECT and known.status in (Status.GONE, Status.REDIRECT)
-            if newer or returned or moved_here:
-                state = replace(state, due_at=0.0)
+        if known.visited_at and known.status is not Status.SKIPPED and self._has_changed(known, lead):
+            state = replace(state, due_at=0.0)
         if known.status in FOLDED and known.alias_of in lead.redirected_from:
             state = transitions.due_now(state)  # the page that it gave way to now redirects to it
-        site = self._selection.sites.get(known.site)
-        has_limit = due.max_depth is not None or (site is not None and site.options.depth is not None)
-        if has_limit and lead.depth < known.depth and not known.is_listing:
+        if self._selection.has_depth_limit(known.site) and lead.depth < known.depth and not known.is_listing:
             state = transitions.due_now(state)  # the pages that it links to are nearer too
         return state
+
+    def _has_changed(self, known: UrlState, lead: UrlState) -> bool:
+        modified = lead.listed_modified or 0
+        if known.visited_at >= self._pass_began(known.site):  # a pass can take days
+            return max(known.visited_at, known.listed_modified or 0) < modified <= time.time()
+        newer = modified > (known.listed_modified or known.visited_at)
+        returned = lead.listed and not known.listed and known.status is Status.GONE
+        moved_here = lead.found_by is FoundBy.REDIRECT and known.status in (Status.GONE, Status.REDIRECT)
+        return newer or returned or moved_here
+
+    def _pass_began(self, site: str) -> float:
+        selection = self._selection
+        return selection.began.get(site, time.time()) if selection.is_endless else selection.started
 
 
 def combined(known: UrlState, lead: UrlState) -> UrlState:

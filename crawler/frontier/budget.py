@@ -1,4 +1,4 @@
-"""Page budgets: one for the pass, and one for each site that has set one."""
+"""Page budgets: one for the crawl, and one for each site that has set one."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -15,25 +15,31 @@ class Room(Enum):
 
 
 class Budget:
-    def __init__(self, for_pass: int | None, stored: Mapping[str, int]) -> None:
-        self._for_pass, self._stored = for_pass, Counter(stored)
+    def __init__(self, for_crawl: int | None) -> None:
+        self._for_crawl = for_crawl
+        self._stored: Counter[str] = Counter()
         self._visited = self._visiting = 0
         self._adding: Counter[str] = Counter()
 
     @property
     def is_limited(self) -> bool:
-        return self._for_pass is not None
+        return self._for_crawl is not None
 
     @property
     def spent(self) -> bool:
-        return self._for_pass is not None and self._visited >= self._for_pass
+        return self._for_crawl is not None and self._visited >= self._for_crawl
+
+    def recount(self, sizes: Mapping[str, int]) -> None:
+        """How many pages some sites have, counted in the engine."""
+        for site, size in sizes.items():
+            self._stored[site] = size
 
     def has_room(self, site: Site) -> bool:
         return site.options.max_pages is None or self._stored[site.id] < site.options.max_pages
 
     def wave(self, site: Site | None) -> int | None:
         """How many URLs to take before choosing again: few at first, while little is known of the site."""
-        limits = [(self._for_pass, self._visited)]
+        limits = [(self._for_crawl, self._visited)]
         if site:
             limits.append((site.options.max_pages, self._stored[site.id]))
         left = [max(1, min(used, (limit - used) // 3)) for limit, used in limits if limit and used < limit]
@@ -48,7 +54,7 @@ class Budget:
                 return Room.SITE_FULL
             if self._stored[site.id] + self._adding[site.id] >= limit:
                 return Room.UNSURE
-        unsure = self._for_pass is not None and self._visited + self._visiting >= self._for_pass
+        unsure = self._for_crawl is not None and self._visited + self._visiting >= self._for_crawl
         return Room.UNSURE if unsure else Room.FREE
 
     def begin(self, state: UrlState, step: int = 1) -> None:

@@ -1,5 +1,7 @@
 """Putting the URLs that visits turn up into the frontier."""
 
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -32,13 +34,17 @@ class Discovery:
     ) -> None:
         self._store, self._selection, self._admission = store, selection, admission
         self._hosts, self._novelty = hosts, novelty
-        self._known: set[str] = set()  # one more link to these changes nothing
+        self._known: dict[str, set[str]] = defaultdict(set)  # by site: one more link from it to these changes nothing
 
     def seed(self, sites: Iterable[Site]) -> None:
         self._enqueue(lead for site in sites for lead in _seeds(site))
 
+    def forget(self, site: str) -> None:
+        """Its pass is over, or its rules have changed."""
+        self._known.pop(site, None)
+
     def follow(self, visits: Iterable[Visit]) -> None:
-        if len(self._known) > _REMEMBERED:
+        if sum(map(len, list(self._known.values()))) > _REMEMBERED:
             self._known.clear()
         self._enqueue(lead for visit in visits for lead in self._leads(visit))
 
@@ -54,11 +60,11 @@ class Discovery:
                 yield replace(onward, url=f"{origin(state.url)}/robots.txt", is_listing=True, depth=0)
         elif isinstance(outcome, Listed):
             yield from self._listed(state, site, outcome, onward)
-        if not site.options.follow_links or selection.due.listed_only:
+        if not site.options.follow_links or selection.listed_only:
             return
         if isinstance(outcome, Extracted):
             page = outcome.extraction
-            if self._novelty.is_repetitive(state.url, page.gist):
+            if self._novelty.is_repetitive(state, page.gist):
                 onward = replace(onward, repeat_streak=state.repeat_streak + 1)
             if page.canonical and page.canonical != state.url:
                 yield from self._page(page.canonical, replace(onward, found_by=FoundBy.CANONICAL), site)
@@ -66,12 +72,12 @@ class Discovery:
                 yield replace(onward, url=feed, is_listing=True, depth=1)
         # Counting links to queued URLs costs many writes, and pays only where the order matters.
         weighing = self._admission.order_matters(site) or self._hosts.pace(host_of(site.url)).delay > 0
-        onward = replace(onward, inlinks=1)
-        for url in [url for url in visit.follow if url not in self._known or url in visit.actions]:
+        onward, known = replace(onward, inlinks=1), self._known[site.id]
+        for url in [url for url in visit.follow if url not in known or url in visit.actions]:
             lead = replace(onward, action=visit.actions[url]) if url in visit.actions else onward
             leads = list(self._page(url, lead, site))
             if not (leads and weighing) and not onward.repeat_streak and not site.options.discover_hosts:
-                self._known.add(url)
+                known.add(url)
             yield from leads
 
     def _page(self, url: str, lead: UrlState, site: Site) -> Iterator[UrlState]:
@@ -96,15 +102,13 @@ class Discovery:
             return None
         found = add_discovered(self._store, options, site, found_on)
         self._selection.adopt(found)
-        self._enqueue(_seeds(found))
         return found
 
     def _redirected(self, state: UrlState, site: Site, target: str) -> Iterator[UrlState]:
         if not state.is_listing and site.following(state.url, target) != site:
             site = follow_redirect(self._store, site, state.url, target)
-            self._selection.reload()
             self._selection.adopt(site)
-            self._known.clear()
+            self.forget(site.id)
             yield from _seeds(site)
         lead = replace(
             UrlState(target, site.id, state.is_listing, FoundBy.REDIRECT, state.url, state.depth, state.inlinks),
@@ -125,7 +129,7 @@ class Discovery:
                 continue
             modified = entry.modified.timestamp() if entry.modified else None
             # A date in the future would hide every true one after it.
-            believable = modified is not None and modified < self._selection.due.started + DAY
+            believable = modified is not None and modified < time.time() + DAY
             dated = replace(onward, url=url, listed_modified=modified if believable else None)
             if not entry.is_listing:
                 lead = replace(dated, listed=True, listed_priority=entry.priority)
@@ -145,8 +149,8 @@ class Discovery:
     def _admit(self, known: UrlState | None, lead: UrlState) -> UrlState | None:
         state = self._admission.admit(known, lead)
         is_done = state is None or (state == known and state.status is not Status.QUEUED and not state.repeat_streak)
-        if is_done and not self._selection.has_depth_limit:
-            self._known.add(lead.url)
+        if is_done and not self._selection.has_depth_limit(lead.site):
+            self._known[lead.site].add(lead.url)
         return state
 
 

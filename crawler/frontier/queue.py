@@ -1,31 +1,38 @@
-"""A short buffer in front of the stored frontier: a lane for each host that this process has leased."""
+"""A short buffer in front of the stored frontier, with a lane for each site on each host that is leased."""
 
 import asyncio
 import time
-from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, field
 
 from crawler.frontier.budget import Budget, Room
+from crawler.frontier.intake import Intake
+from crawler.frontier.leasing import Leasing
 from crawler.frontier.priority import LISTING
 from crawler.http.hosts import Hosts
-from crawler.http.pace import MAX_WAIT
 from crawler.selection import Selection
 from indexing.records.host import Backoff
-from indexing.records.url_state import Status, UrlState
+from indexing.records.url_state import Lane, Status, UrlState
 from indexing.store.store import Store
-from indexing.urls import host_of
 
-MAX_LANES = 250
 BUFFERED = 4000
 MAX_PER_LANE = 1000
-MAX_IN_PIPELINES = 600
-MAX_BYTES_IN_PIPELINES = 32 * 1024 * 1024
-LOOK_AROUND_SECONDS = 1.0
+MAX_DOWNLOADING = 500  # past this a host gets one request at a time, so that each still has one
+LOOK_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one look at the stored frontier found."""
+
+    sites: frozenset[str]  # that it covered
+    busy: frozenset[str]  # that have URLs in hand, or due
+    blocked: dict[Lane, Backoff]  # URLs are due there, but their host is being left alone
 
 
 @dataclass(slots=True)
-class Lane:
+class _Buffer:
     queue: deque[UrlState] = field(default_factory=deque)
     downloading: int = 0
     unfinished: int = 0
@@ -37,68 +44,72 @@ class Lane:
 class Frontier:
     def __init__(self, store: Store, selection: Selection, hosts: Hosts, budget: Budget) -> None:
         self._store, self._selection, self._hosts, self._budget = store, selection, hosts, budget
-        self._leases = store.leases()
-        self._error: BaseException | None = None
-        self.blocked: dict[str, Backoff] = {}  # the hosts that had URLs due, and were left alone
-        self._lanes: dict[str, Lane] = {}
+        self.leasing, self.intake = Leasing(store, hosts), Intake()
+        self._buffers: dict[Lane, _Buffer] = {}
+        self._stirred: dict[Lane, None] = {}  # the lanes that may have a URL to send, in their turn
+        self._downloading: Counter[str] = Counter()  # by host
+        self._in_flight = 0
         self._in_hand: set[str] = set()
-        self._in_pipelines = self._bytes = 0
         self._news = True  # the stored frontier may have grown since it was last read
-        self._looked_at = 0.0
+        self._looked_at = self._reloaded_at = 0.0
         self._changed = asyncio.Event()
-        self.leased_elsewhere: set[str] = set()  # or beyond this worker's share
+        self._error: BaseException | None = None
+        self._is_stopped = False
         self.waiting = 0
-        self.workers = 1  # on the same sites, this one included
 
     @property
     def is_starved(self) -> bool:
         """Nothing more will reach the pipelines until what is in them is stored."""
-        lanes, has_room = self._lanes.values(), self._has_room()
-        return not any(lane.downloading or (has_room and lane.queue and not lane.in_waves) for lane in lanes)
+        if self._in_flight:
+            return False
+        return not (self.intake.has_room and any(b.queue and not b.in_waves for b in self._buffers.values()))
 
-    @property
-    def in_pipelines(self) -> int:
-        return self._in_pipelines
-
-    async def states(self) -> AsyncIterator[UrlState]:
-        """Yield each due URL when its host has room for it, until none is due and none is in hand."""
-        self._news = True
-        refill: asyncio.Task[None] | None = None
-        while True:
-            self._changed.clear()
-            self.raise_any_error()
-            if refill and refill.done():
-                refill = refill.result()
-            if refill is None and self._wants_refill():
-                refill = asyncio.create_task(self._refill())
-                refill.add_done_callback(lambda _: self._changed.set())
-            for state in self._ready():
-                yield state
-            if refill is None and not self._in_hand:
-                if self._budget.spent or not (self._news or self.leased_elsewhere):
+    async def states(self, on_survey: Callable[[Survey], None]) -> AsyncIterator[UrlState]:
+        """Yield each due URL when its host has room for it, until `stop` is called."""
+        look: asyncio.Task[None] | None = None
+        try:
+            while True:
+                self._changed.clear()
+                self.raise_any_error()
+                if look and look.done():
+                    look = look.result()
+                if look is None and self._is_stopped:
                     return
-                if self._wants_refill():
-                    continue
-            timer = asyncio.get_running_loop().call_later(LOOK_AROUND_SECONDS / 2, self._changed.set)
-            await self._changed.wait()
-            timer.cancel()
+                if look is None and self._wants_look():
+                    look = asyncio.create_task(self._look(on_survey))
+                    look.add_done_callback(lambda _: self._changed.set())
+                for state in self._ready():
+                    yield state
+                timer = asyncio.get_running_loop().call_later(LOOK_SECONDS / 4, self._changed.set)
+                await self._changed.wait()
+                timer.cancel()
+        finally:
+            if look:  # or it might take a lease after they have been given up
+                await asyncio.gather(look, return_exceptions=True)
 
     def downloaded(self, state: UrlState, size: int) -> None:
-        self._lanes[host_of(state.url)].downloading -= 1
-        self._in_pipelines += 1
-        self._bytes += size
+        lane = state.lane
+        self._buffers[lane].downloading -= 1
+        self._downloading[lane.host] -= 1
+        self._in_flight -= 1
+        self.intake.enter(state.id, size)
+        self._stirred[lane] = None
         self._changed.set()
 
     def finished(self, state: UrlState, size: int) -> None:
-        self._lanes[host_of(state.url)].unfinished -= 1
-        self._in_pipelines -= 1
-        self._bytes -= size
+        self._buffers[state.lane].unfinished -= 1
+        self.intake.leave(state.id, size)
         self._in_hand.discard(state.id)
         self._budget.end(state)
+        self._stirred[state.lane] = None
         self.notice()
 
     def notice(self) -> None:
         self._news = True
+        self._changed.set()
+
+    def stop(self) -> None:
+        self._is_stopped = True
         self._changed.set()
 
     def fail(self, error: BaseException) -> None:
@@ -110,115 +121,89 @@ class Frontier:
         if self._error:
             raise self._error
 
-    def release(self) -> None:
-        self._leases.release()
+    def _ready(self) -> Iterator[UrlState]:
+        """One URL from each lane in turn, so that a large site cannot keep the pipelines to itself."""
+        while self._stirred and self.intake.has_room:
+            lane = next(iter(self._stirred))
+            del self._stirred[lane]
+            buffer = self._buffers.get(lane)
+            if buffer and buffer.queue and self._may_send(lane, buffer):
+                buffer.downloading += 1
+                buffer.unfinished += 1
+                self._downloading[lane.host] += 1
+                self._in_flight += 1
+                self._stirred[lane] = None
+                yield buffer.queue.popleft()
 
-    def _ready(self) -> Iterable[UrlState]:
-        for host, lane in list(self._lanes.items()):
-            if not lane.queue:
-                continue
-            if host in self._hosts.backing_off or self._budget.spent or not self._leases.holds(_lease(host)):
-                self._abandon(lane)
-            # One more than may be in flight, so that the next is ready the moment that one ends.
-            while lane.queue and lane.downloading <= self._hosts.pace(host).limit and self._has_room():
-                site = self._selection.sites.get(lane.queue[0].site)
-                if site and self._budget.room(lane.queue[0], site) is Room.UNSURE:
-                    break
-                lane.downloading += 1
-                lane.unfinished += 1
-                yield lane.queue.popleft()
+    def _may_send(self, lane: Lane, buffer: _Buffer) -> bool:
+        site = self._selection.sites.get(lane.site)
+        if site is None or not self._is_open(lane):
+            self._abandon(buffer)
+            return False
+        if self._budget.room(buffer.queue[0], site) is Room.UNSURE:
+            return False
+        # One more than may be in flight, so that the next is ready the moment that one ends.
+        limit = self._hosts.pace(lane.host).limit + 1 if self._in_flight < MAX_DOWNLOADING else 1
+        return not buffer.downloading or self._downloading[lane.host] < limit
 
-    def _abandon(self, lane: Lane) -> None:
-        if lane.queue:
-            self._in_hand.difference_update(state.id for state in lane.queue)
-            lane.queue.clear()
+    def _is_open(self, lane: Lane) -> bool:
+        is_ours = self.leasing.holds(lane.host) and lane.host not in self._hosts.backing_off
+        return is_ours and self._selection.is_active(lane.site) and not self._budget.spent
+
+    def _abandon(self, buffer: _Buffer) -> None:
+        if buffer.queue:
+            self._in_hand.difference_update(state.id for state in buffer.queue)
+            buffer.queue.clear()
             self.notice()
 
-    def _has_room(self) -> bool:
-        return self._in_pipelines < MAX_IN_PIPELINES and self._bytes < MAX_BYTES_IN_PIPELINES
+    def _is_low(self, buffer: _Buffer, size: int) -> bool:
+        if buffer.in_waves:
+            return not buffer.queue and not buffer.unfinished
+        return len(buffer.queue) <= size // 3
 
-    def _is_low(self, lane: Lane) -> bool:
-        if lane.in_waves:
-            return not lane.queue and not lane.unfinished
-        return len(lane.queue) < self._lane_size() // 3 + 1
+    def _buffer_size(self, lanes: int) -> int:
+        return max(10, min(MAX_PER_LANE, BUFFERED // max(lanes, 1)))
 
-    def _lane_size(self) -> int:
-        return max(10, min(MAX_PER_LANE, BUFFERED // max(len(self._lanes), 1)))
-
-    def _wants_refill(self) -> bool:
-        if self._budget.spent:
-            return False
-        if time.monotonic() - self._looked_at > LOOK_AROUND_SECONDS and (self._news or self.leased_elsewhere):
+    def _wants_look(self) -> bool:
+        if time.monotonic() - self._looked_at > LOOK_SECONDS or (self._news and not self._in_hand):
             return True
-        if self._news and not self._in_hand:
-            return True
-        return any((self._news or lane.has_more) and self._is_low(lane) for lane in self._lanes.values())
+        size = self._buffer_size(len(self._buffers))
+        return any((self._news or buffer.has_more) and self._is_low(buffer, size) for buffer in self._buffers.values())
 
-    async def _refill(self) -> None:
-        # Taken before the engine refreshes, so that a URL is either in here or seen with its new state.
-        busy = set(self._in_hand)
-        idle = {host for host, lane in self._lanes.items() if not lane.queue and not lane.unfinished}
-        low = {host for host, lane in self._lanes.items() if self._is_low(lane)}
+    async def _look(self, on_survey: Callable[[Survey], None]) -> None:
         self._news, self._looked_at = False, time.monotonic()
-        await asyncio.to_thread(self._selection.reload_if_old)
-        counts = await asyncio.to_thread(self._store.urls.due_hosts, self._selection.due)
-        self.blocked |= {host: self._hosts.backing_off[host] for host in counts if host in self._hosts.backing_off}
-        due = [host for host in counts if host not in self._hosts.backing_off]
-        self.waiting = sum(counts[host] for host in due)
-        share = min(MAX_LANES, -(-len(due) // self.workers))
-        surplus = [host for host in self._lanes if host in counts][share:] if self.workers > 1 else []
-        for host in surplus:  # given up to another worker once what is in flight is stored
-            self._abandon(self._lanes[host])
-        low.difference_update(surplus)
-        if done := idle.difference(due) | idle.intersection(surplus):
-            # Stored now, a back-off binds the next holder of the lease, and outlasts a kill.
-            if backoffs := {host: backoff for host in done if (backoff := self._hosts.backing_off.get(host))}:
-                await asyncio.to_thread(self._store.backoffs.change_many, backoffs, lambda host, _: backoffs[host])
-            await asyncio.to_thread(self._leases.release, map(_lease, done))
-            self._lanes = {host: lane for host, lane in self._lanes.items() if host not in done}
-        low |= await self._lease_more(due, share)
-        low = {host for host in low.intersection(due) if self._leases.holds(_lease(host))}
-        for host, lane in self._lanes.items():
-            lane.has_more &= host in counts and host not in self._hosts.backing_off and host not in low
-        if low:
-            size = self._lane_size()
-            states = await asyncio.to_thread(self._store.urls.next_due, self._selection.due, low, size, busy)
-            self._fill(states, size)
+        if self._looked_at - self._reloaded_at > LOOK_SECONDS:
+            await asyncio.to_thread(self._selection.reload)
+            self._reloaded_at = self._looked_at
+        self._buffers = {lane: buffer for lane, buffer in self._buffers.items() if buffer.queue or buffer.unfinished}
+        # Taken before the engine refreshes, so that a URL is either in here or seen with its new state.
+        in_hand, in_use, due = set(self._in_hand), set(self._buffers), self._selection.due()
+        size = self._buffer_size(len(self._buffers))
+        full = {lane for lane, buffer in self._buffers.items() if not self._is_low(buffer, size)}
+        counts = {} if self._budget.spent else await asyncio.to_thread(self._store.urls.due_lanes, due)
+        await self.leasing.exchange([lane.host for lane in counts], {lane.host for lane in in_use})
+        blocked = {lane: backoff for lane in counts if (backoff := self._hosts.backing_off.get(lane.host))}
+        self.waiting = sum(count for lane, count in counts.items() if lane not in blocked)
+        busy = frozenset(lane.site for lane in (*in_use, *(counts.keys() - blocked.keys())))
+        on_survey(Survey(due.sites, busy, blocked))
+        for lane, buffer in self._buffers.items():
+            buffer.has_more &= lane in full
+        open_lanes = {lane for lane in counts if self._is_open(lane)}
+        if low := open_lanes - full:
+            size = self._buffer_size(len(open_lanes))
+            for lane, states in (await asyncio.to_thread(self._store.urls.next_due, due, low, size, in_hand)).items():
+                self._fill(lane, states, size)
+        self._stirred.update(dict.fromkeys(self._buffers))
 
-    async def _lease_more(self, due: list[str], share: int) -> set[str]:
-        unleased = [host for host in due if not self._leases.holds(_lease(host))]
-        room = max(0, share - (len(due) - len(unleased)))
-        won = await asyncio.to_thread(self._leases.take, map(_lease, unleased), room) if unleased and room else set()
-        hosts = {host for host in unleased if _lease(host) in won}
-        if inherited := hosts if self.workers > 1 else hosts & self.leased_elsewhere:
-            backoffs = await asyncio.to_thread(self._store.backoffs.all)
-            self._hosts.recall(backoff for backoff in backoffs if backoff.host in inherited)
-            for pace in map(self._hosts.pace, inherited):  # its last holder may only just have asked
-                pace.pause_until(time.time() + max(pace.delay, min(pace.crawl_delay, MAX_WAIT)))
-        self.leased_elsewhere = set(unleased) - hosts
-        if hosts:  # the last holder may have stored more since this process looked
-            await asyncio.to_thread(self._store.urls.refresh)
-        for host in hosts:
-            self._lanes.setdefault(host, Lane())
-        return hosts
-
-    def _fill(self, states: list[UrlState], size: int) -> None:
-        by_host: dict[str, list[UrlState]] = {}
-        for state in states:
-            by_host.setdefault(host_of(state.url), []).append(state)
-        for host, best in by_host.items():
-            lane, first = self._lanes[host], best[0]
-            wave = self._budget.wave(self._selection.sites.get(first.site))
-            starting = first.depth == 0 and first.status is Status.QUEUED and not first.is_listing
-            lane.in_waves = starting or wave is not None
-            lane.has_more = len(best) == size or lane.in_waves
-            if starting or (wave and first.priority >= LISTING):
-                best = [state for state in best if state.priority == first.priority]
-            elif wave:
-                best = best[:wave]
-            lane.queue.extend(best)
-            self._in_hand.update(state.id for state in best)
-
-
-def _lease(host: str) -> str:
-    return f"host {host}"
+    def _fill(self, lane: Lane, best: list[UrlState], size: int) -> None:
+        buffer, first = self._buffers.setdefault(lane, _Buffer()), best[0]
+        wave = self._budget.wave(self._selection.sites.get(lane.site))
+        starting = first.depth == 0 and first.status is Status.QUEUED and not first.is_listing
+        buffer.in_waves = starting or wave is not None
+        buffer.has_more = len(best) == size or buffer.in_waves
+        if starting or (wave and first.priority >= LISTING):
+            best = [state for state in best if state.priority == first.priority]
+        elif wave:
+            best = best[:wave]
+        buffer.queue.extend(best)
+        self._in_hand.update(state.id for state in best)

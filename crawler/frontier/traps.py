@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from indexing.content.fingerprints import DEEP_PATH
 from indexing.records.url_state import UrlState
-from indexing.urls import host_of, path_of
+from indexing.urls import path_of
 
 MAX_SEGMENTS = 24
 MAX_SEGMENT_REPEATS = 3
@@ -55,13 +55,18 @@ class Novelty:
     def __init__(self) -> None:
         self._seen: set[int] = set()
         self._repeats: LRUCache[str, int] = LRUCache(10_000)
+        self._passes: Counter[str] = Counter()  # by site
 
-    def is_repetitive(self, url: str, gist: frozenset[int]) -> bool:
+    def forget(self, site: str) -> None:
+        """What a site said in one pass is no repetition in the next."""
+        self._passes[site] += 1
+
+    def is_repetitive(self, state: UrlState, gist: frozenset[int]) -> bool:
         if not gist:
             return False
         if len(self._seen) > _REMEMBERED_BLOCKS:
             self._seen.clear()
-        area = _area(url)
+        area = self._area(state)
         blocks = {hash((area, block)) for block in gist}
         repeats = blocks <= self._seen
         self._seen |= blocks
@@ -76,11 +81,11 @@ class Novelty:
             return f"the {MAX_REPEAT_STREAK} pages that led to it said nothing new"
         path = path_of(state.url)
         suspect = _SUSPECT.search(path) or path.count("/") >= DEEP_PATH
-        if suspect and self._repeats.get(_area(state.url), 0) >= PATIENCE:
+        if suspect and self._repeats.get(self._area(state), 0) >= PATIENCE:
             return f"{PATIENCE} pages like it in a row said nothing new"
         return ""
 
-
-def _area(url: str) -> str:
-    path, mark, _ = path_of(url).partition("?")
-    return host_of(url) + re.sub(r"\d+", "#", path + mark if mark else "/".join(path.split("/")[:2]))
+    def _area(self, state: UrlState) -> str:
+        path, mark, _ = path_of(state.url).partition("?")
+        pattern = re.sub(r"\d+", "#", path + mark if mark else "/".join(path.split("/")[:2]))
+        return f"{state.site} {self._passes[state.site]} {pattern}"

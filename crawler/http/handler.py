@@ -4,8 +4,10 @@ Scrapy's own handlers offer a hook only at name lookup, and drop a body that is 
 want its first part.
 """
 
+import errno
 import socket
 import ssl
+import tempfile
 from typing import Any
 
 import aiohttp
@@ -23,7 +25,8 @@ from indexing.records.reasons import Reason
 from indexing.records.url_state import Status
 
 TRUNCATED = "truncated"
-NAMED, CONTACT = "is_named", "contact"  # in a request's meta
+NAMED, CONTACT, RESERVE = "is_named", "contact", "reserve"  # in a request's meta
+LARGE_BODY = 1024 * 1024
 PRIVATE = "private address that was not named"
 CONNECT_SECONDS = 15
 SILENCE_SECONDS = 30
@@ -84,7 +87,9 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             raise FetchFailed(
                 Reason.CONNECTION_REFUSED if refused else Reason.NO_CONNECTION, worth_retrying=True
             ) from None
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise FetchFailed(Reason.OTHER, f"the disk that holds {tempfile.gettempdir()} is full") from None
             raise FetchFailed(Reason.BROKEN_ANSWER, worth_retrying=True) from None
         except ValueError:
             raise FetchFailed(Reason.UNUSABLE_URL) from None
@@ -94,24 +99,29 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         headers = [(name.decode(), v.decode()) for name, values in request.headers.items() for v in values]
         if contact := request.meta.get(CONTACT):
             headers = [(name, f"{v} (+{contact})" if name == "User-Agent" else v) for name, v in headers]
-        async with session.request(
-            request.method,
-            yarl.URL(request.url, encoded=True),
-            headers=headers,
-            data=request.body or None,
-            allow_redirects=False,
-            ssl=request.meta.get("tls") or self._verify,
-            # A proxy looks names up by itself, out of the guard's sight, so only named hosts go through one.
-            proxy=request.meta.get("site_proxy") if session is self._named else None,
-        ) as answer:
-            limit = request.meta.get("download_maxsize") or self._limit(answer.content_type, request)
-            chunks, size = [], 0
-            while size <= limit and (chunk := await answer.content.readany()):  # already decompressed
-                chunks.append(chunk)
-                size += len(chunk)
+        with tempfile.SpooledTemporaryFile(LARGE_BODY) as body:
+            async with session.request(
+                request.method,
+                yarl.URL(request.url, encoded=True),
+                headers=headers,
+                data=request.body or None,
+                allow_redirects=False,
+                ssl=request.meta.get("tls") or self._verify,
+                # A proxy looks names up by itself, out of the guard's sight, so only named hosts go through one.
+                proxy=request.meta.get("site_proxy") if session is self._named else None,
+            ) as answer:
+                limit = request.meta.get("download_maxsize") or self._limit(answer.content_type, request)
+                size = 0
+                while size <= limit and (chunk := await answer.content.readany()):  # already decompressed
+                    size += body.write(chunk)
+            # A large body waits on disk until the pipelines have room for it, and so holds up no other download.
+            if size > LARGE_BODY and RESERVE in request.meta:
+                await request.meta[RESERVE](size)
+            body.seek(0)
             received = Headers([(name, value) for name, value in answer.raw_headers])
-            flags = [TRUNCATED] if size > limit else None
-            return Response(request.url, answer.status, received, b"".join(chunks)[:limit], flags)
+            return Response(
+                request.url, answer.status, received, body.read(min(size, limit)), [TRUNCATED] if size > limit else None
+            )
 
     def _limit(self, content_type: str, request: Request) -> int:
         if content_type.startswith(_MEDIA):

@@ -1,4 +1,4 @@
-"""The hosts of one pass: whose turn it is, and which are being left alone."""
+"""Hosts: whose turn it is, and which are being left alone."""
 
 import asyncio
 import time
@@ -12,35 +12,32 @@ from indexing.records.host import Backoff
 from indexing.records.reasons import Failure, Reason
 
 OUTAGE_BACKOFF = 600.0
+_RECONSIDER_SECONDS = 1.0  # how often a request that waits asks whether it is still wanted
 
 
 class Hosts:
-    def __init__(self, new_pace: Callable[[str], Pace], backoffs: Iterable[Backoff], by_hand: bool) -> None:
+    def __init__(self, new_pace: Callable[[str], Pace]) -> None:
         self._new_pace = new_pace
         self._paces: dict[str, Pace] = {}
         self._changes: dict[str, asyncio.Event] = {}
         self._closing = False
+        self._unstored: dict[str, Backoff] = {}
         self.backing_off: dict[str, Backoff] = {}
-        self._by_hand = by_hand
-        self.recall(backoffs)
-
-    def recall(self, backoffs: Iterable[Backoff]) -> None:
-        """Keep the back-offs that another pass has stored."""
-        now = time.time()
-        for backoff in backoffs:
-            if backoff.asked and backoff.until <= now + MAX_WAIT:
-                self.pace(backoff.host).pause_until(backoff.until)
-            elif backoff.until > now and (backoff.asked or not self._by_hand):
-                self.back_off(backoff)
 
     def pace(self, host: str) -> Pace:
         if host not in self._paces:
             self._paces[host], self._changes[host] = self._new_pace(host), asyncio.Event()
         return self._paces[host]
 
-    async def take_turn(self, host: str) -> None:
+    def reset_pace(self, host: str) -> None:
+        """Its sites' options may have changed."""
+        if pace := self._paces.get(host):
+            new = self._new_pace(host)
+            pace.delay, pace.most_in_flight = new.delay, new.most_in_flight
+
+    async def take_turn(self, host: str, is_wanted: Callable[[], bool]) -> None:
         pace = self.pace(host)
-        while not self._closing and host not in self.backing_off:
+        while not self._closing and host not in self.backing_off and is_wanted():
             wait = pace.next_start - time.time()
             if wait > MAX_WAIT:
                 self.back_off(Backoff(host, pace.next_start, Failure(Reason.LONG_PAUSE), asked=True))
@@ -49,7 +46,7 @@ class Hosts:
             else:
                 self._changes[host].clear()
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(wait if wait > 0 else None):
+                    async with asyncio.timeout(min(wait, _RECONSIDER_SECONDS) if wait > 0 else _RECONSIDER_SECONDS):
                         await self._changes[host].wait()
         raise Interrupted(Deferred())
 
@@ -59,20 +56,36 @@ class Hosts:
 
     def give_up(self, host: str, cause: Failure) -> None:
         if not self._closing:
-            self.back_off(Backoff(host, time.time() + OUTAGE_BACKOFF, cause))
+            self.back_off(Backoff(host, max(time.time() + OUTAGE_BACKOFF, self.pace(host).next_start), cause))
 
     def back_off(self, backoff: Backoff) -> None:
         self.pace(backoff.host)
-        self.backing_off.setdefault(backoff.host, backoff)
+        if backoff.host not in self.backing_off:
+            self.backing_off[backoff.host] = self._unstored[backoff.host] = backoff
         self._changes[backoff.host].set()
 
-    def backoffs_to_keep(self) -> list[Backoff]:
-        """Also the pauses that outlast this pass, which the next one must keep."""
+    def to_store(self, released: Iterable[str]) -> dict[str, Backoff]:
+        """The new back-offs, and the pauses that the next holder of a released host must keep."""
         soon = time.time() + 1
-        paused = [(host, pace.next_start) for host, pace in self._paces.items() if pace.next_start > soon]
-        pauses = {host: Backoff(host, until, Failure(Reason.PAUSE), asked=True) for host, until in paused}
-        outages = {host: backoff for host, backoff in self.backing_off.items() if backoff.asked or host not in pauses}
-        return list((pauses | outages).values())
+        ends = {host: self.pace(host).next_start for host in released if host not in self.backing_off}
+        pauses = {
+            host: Backoff(host, end, Failure(Reason.PAUSE), asked=True) for host, end in ends.items() if end > soon
+        }
+        new, self._unstored = self._unstored, {}
+        return pauses | new
+
+    def recall(self, stored: Iterable[Backoff]) -> None:
+        """Go by the stored back-offs, which another process may have added to and the operator may have lifted."""
+        now, current = time.time(), dict(self._unstored)
+        for backoff in stored:
+            is_short = backoff.asked and backoff.until <= now + MAX_WAIT
+            if is_short and backoff.host not in self.backing_off:
+                self.pace(backoff.host).pause_until(backoff.until)
+            elif backoff.until > now:
+                current.setdefault(backoff.host, backoff)
+        for host in self.backing_off.keys() - current.keys():
+            self.pace(host).served()
+        self.backing_off = current
 
     def close(self) -> None:
         self._closing = True

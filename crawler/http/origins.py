@@ -20,6 +20,7 @@ from indexing.lifecycle.queue import fetch_again
 from indexing.records.host import RobotsFile
 from indexing.records.page import Copy
 from indexing.records.reasons import Failure, Reason
+from indexing.records.site import Site
 from indexing.records.url_state import Status
 from indexing.robots import MAX_ROBOTS_BYTES, Robots, robots_text
 from indexing.store.connection import DocumentRefused
@@ -28,6 +29,7 @@ from indexing.urls import digest, host_of, origin
 from indexing.workers import Workers
 
 CACHE_SECONDS = 23 * 3600
+UNPREPARED_SECONDS = 300
 DISALLOWED = Verdict(Status.REFUSED, Reason.ROBOTS)
 
 
@@ -53,6 +55,8 @@ class Origins:
         self._crawler, self._store, self._selection = crawler, store, selection
         self._hosts, self._workers, self._on_due = hosts, workers, on_due
         self._tasks: dict[str, asyncio.Task[Prepared | Unprepared]] = {}
+        self._good_until: dict[str, float] = {}
+        self._delays: dict[str, float] = {}  # by origin
 
     async def robots(self, name: str) -> Robots:
         return (await self._prepared(name)).robots
@@ -60,26 +64,42 @@ class Origins:
     async def error_page(self, name: str) -> str:
         return (await self._prepared(name)).file.error_page
 
+    def forget(self, site: Site) -> None:
+        """Its pass is over, and the next begins with what is stored."""
+        for name in map(origin, site.prefixes):
+            if name in self._tasks and self._tasks[name].done():
+                del self._tasks[name]
+
     async def _prepared(self, name: str) -> Prepared:
         task = self._tasks.get(name)
-        if task is None or (task.done() and _is_stale(task.result())):
-            task = self._tasks[name] = asyncio.create_task(self._prepare(name))
+        if task is None or (task.done() and time.time() > self._good_until[name]):
+            task = self._tasks[name] = asyncio.create_task(self._prepare_for_a_while(name))
         prepared = task.result() if task.done() else await asyncio.shield(task)
         if not isinstance(prepared, Prepared):
             raise Interrupted(prepared)
         return prepared
 
+    async def _prepare_for_a_while(self, name: str) -> Prepared | Unprepared:
+        self._good_until[name] = 0
+        prepared = await self._prepare(name)
+        if isinstance(prepared, Prepared):
+            self._good_until[name] = prepared.file.fetched_at + CACHE_SECONDS + 1800
+        elif not isinstance(prepared, Deferred):  # for that, the host's back-off says how long
+            self._good_until[name] = time.time() + UNPREPARED_SECONDS
+        return prepared
+
     async def _prepare(self, name: str) -> Prepared | Unprepared:
         host = host_of(f"{name}/")
         cached = await asyncio.to_thread(self._store.robots.get, name)
-        forced = any(site.id in self._selection.due.forced_sites for site in self._selection.sites.on_host(host))
-        if cached and not forced and time.time() - cached.fetched_at < CACHE_SECONDS:
-            return Prepared(cached, self._obeyed(host, cached.text))
+        forced = any(self._selection.is_forced(site.id) for site in self._selection.sites.on_host(host))
+        oldest = max(time.time() - CACHE_SECONDS, self._selection.started if forced else 0)
+        if cached and cached.fetched_at > oldest:
+            return Prepared(cached, self._obeyed(name, cached.text))
         try:
             text = await self._fetch(name)
         except Interrupted as interruption:
             return self._without_robots(name, interruption)
-        robots = self._obeyed(host, text)
+        robots = self._obeyed(name, text)
         error_page = await self._probe(name, robots)
         if error_page is None:
             error_page = cached.error_page if cached else ""
@@ -102,10 +122,11 @@ class Origins:
         self._hosts.give_up(host, failure)
         return Deferred()
 
-    def _obeyed(self, host: str, text: str) -> Robots:
-        robots = Robots(text)
-        pace = self._hosts.pace(host)
-        pace.obey(max(robots.delay, pace.crawl_delay), time.time())
+    def _obeyed(self, name: str, text: str) -> Robots:
+        robots, host = Robots(text), host_of(f"{name}/")
+        self._delays[name] = robots.delay
+        delay = max(self._delays.get(f"{scheme}://{host}", 0) for scheme in ("http", "https"))
+        self._hosts.pace(host).obey(delay, time.time())
         return robots
 
     async def _fetch(self, name: str) -> str:
@@ -127,7 +148,7 @@ class Origins:
         sites = [(p, site) for site in self._selection.sites.on_host(host_of(f"{name}/")) for p in site.prefixes]
         prefix, site = next(((p, site) for p, site in sites if origin(p) == name), ("", None))
         url = f"{prefix}silkline-404-check-{digest(name)[:8]}"
-        if site is None or self._selection.due.listed_only or not robots.allows(url) or robots.delay > 30:
+        if site is None or self._selection.listed_only or not robots.allows(url) or robots.delay > 30:
             return None
         try:
             response = await self._crawler.engine.download_async(request_for(url, {PREPARING: True, "site": site.id}))
@@ -147,7 +168,3 @@ class Origins:
             if robots.allows(state.url) == (state.reason == DISALLOWED.reason)
         )
         fetch_again(self._store, affected)
-
-
-def _is_stale(prepared: Prepared | Unprepared) -> bool:
-    return isinstance(prepared, Prepared) and time.time() - prepared.file.fetched_at > CACHE_SECONDS + 1800

@@ -13,6 +13,7 @@ from scrapy.http.cookies import CookieJar
 
 from config.credentials import Auth
 from crawler.http.errors import Interrupted
+from crawler.http.pace import GIVE_UP_AT_TROUBLE
 from crawler.http.requests import PREPARING, fetch_following, header
 from crawler.http.sign_in import asks_for_password, filled_form, is_sign_in_page
 from indexing.content.copies import html_text
@@ -36,6 +37,10 @@ class Session:
         self._failure: Interrupted | None = None
         self.generation = 0 if auth.type == "form" else 1  # how many times it has signed in
         self.refusals = 0  # in a row
+
+    @property
+    def has_failed(self) -> bool:
+        return self._failure is not None or self.refusals >= GIVE_UP_AT_TROUBLE
 
     def covers(self, url: str) -> bool:
         return origin(url) in self._origins

@@ -4,10 +4,6 @@ They go by the site that a request is made for, or the one around it, and only t
 Redirects pass through the frontier as new requests, so no header follows one.
 """
 
-import os
-import ssl
-from functools import cache
-from pathlib import Path
 from typing import Self
 
 from scrapy import Request
@@ -15,7 +11,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from config.credentials import ConfiguredSite
-from config.errors import SilklineError
 from crawler.http.errors import Interrupted
 from crawler.http.pace import GIVE_UP_AT_TROUBLE
 from crawler.http.requests import PREPARING, redirect_target
@@ -25,7 +20,6 @@ from crawler.http.visits import SIGNED
 from crawler.run.context import crawl_of
 from indexing.lifecycle.outcomes import Deferred
 from indexing.records.reasons import Failure, Reason
-from indexing.records.site import site_id
 from indexing.records.url_state import Status
 from indexing.urls import host_of
 
@@ -36,7 +30,6 @@ _SESSION = "session"
 class CredentialsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._sessions: dict[str, Session] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -44,11 +37,11 @@ class CredentialsMiddleware:
 
     async def process_request(self, request: Request) -> None:
         entries = self._entries(request)
-        if ca_file := next((entry.ca_file for entry in entries if entry.ca_file), None):
-            request.meta["tls"] = _trusting(ca_file)
-        if proxied := next((entry for entry in entries if entry.proxy or entry.proxy_env), None):
-            request.meta["site_proxy"] = _proxy(proxied)
-        session = self._session(entries)
+        if not entries:
+            return
+        credentials = crawl_of(self._crawler).credentials
+        request.meta.update(tls=credentials.tls(entries), site_proxy=credentials.proxy(entries))
+        session = credentials.session(entries)
         if session and session.covers(request.url):
             if session.generation == 0 and PREPARING not in request.meta:
                 await self._renew(session, 0, request)
@@ -68,7 +61,7 @@ class CredentialsMiddleware:
             return request.replace(meta=request.meta | {"renewals": renewals + 1})
         session.refusals = session.refusals + 1 if refusal else 0
         if session.refusals >= GIVE_UP_AT_TROUBLE:
-            crawl_of(self._crawler).hosts.give_up(host_of(request.url), Failure(Reason.LOCKED_OUT))
+            crawl_of(self._crawler).faults.fail(request.meta.get("site", ""), Failure(Reason.LOCKED_OUT))
         if refusal:
             raise Interrupted(Failure(refusal))
         return response
@@ -77,24 +70,15 @@ class CredentialsMiddleware:
         try:
             return await session.renew(generation)
         except SignInFailed as failure:
-            crawl_of(self._crawler).hosts.give_up(host_of(request.url), failure.as_failure())
+            crawl_of(self._crawler).faults.fail(request.meta.get("site", ""), failure.as_failure())
             raise Interrupted(Deferred()) from None
-
-    def _session(self, entries: list[ConfiguredSite]) -> Session | None:
-        """The sites inside one that has credentials share its session."""
-        for entry in entries:
-            if entry.auth:
-                if entry.url not in self._sessions:
-                    self._sessions[entry.url] = Session(self._crawler, site_id(entry.url), entry.url, entry.auth)
-                return self._sessions[entry.url]
-        return None
 
     def _entries(self, request: Request) -> list[ConfiguredSite]:
         selection = crawl_of(self._crawler).selection
         if site := request.meta.get("site"):
             return selection.entries(site)
         # robots.txt serves every site on its host, and is shown to no visitor.
-        neighbours = (s.id for s in selection.sites.on_host(host_of(request.url)) if s.id in selection.due.sites)
+        neighbours = (s.id for s in selection.sites.on_host(host_of(request.url)) if selection.is_active(s.id))
         return next(filter(None, map(selection.entries, neighbours)), [])
 
 
@@ -116,19 +100,3 @@ def _renewals_allowed(request: Request, response: Response, session: Session, re
     state = request.meta.get("state")
     was_a_page = state is not None and state.status is Status.INDEXED
     return 1 if response.status == 403 or (response.status == 404 and was_a_page) else 0
-
-
-@cache
-def _trusting(ca_file: Path) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    try:
-        context.load_verify_locations(ca_file)
-    except OSError:
-        raise SilklineError(f"{ca_file} is not a file of PEM certificates") from None
-    return context
-
-
-def _proxy(entry: ConfiguredSite) -> str:
-    if proxy := entry.proxy or os.environ.get(entry.proxy_env):
-        return proxy
-    raise SilklineError(f"The proxy of {entry.url} needs the environment variable {entry.proxy_env}")

@@ -10,8 +10,10 @@ from scrapy.http import Response
 from crawler.http.errors import FetchFailed
 from crawler.http.handler import CONTACT, NAMED
 from crawler.http.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
-from crawler.http.requests import header
+from crawler.http.requests import PREPARING, header
 from crawler.run.context import crawl_of
+from crawler.selection import Selection
+from indexing.lifecycle.exclusions import objection_to
 from indexing.records.host import Backoff
 from indexing.records.reasons import Failure, Reason
 from indexing.urls import host_of
@@ -30,7 +32,7 @@ class PolitenessMiddleware:
 
     async def process_request(self, request: Request) -> None:
         crawl, host = crawl_of(self._crawler), host_of(request.url)
-        await crawl.hosts.take_turn(host)
+        await crawl.hosts.take_turn(host, lambda: _is_wanted(crawl.selection, request))
         request.meta["turn_began"] = time.time()
         request.meta.update({NAMED: crawl.selection.is_named(host), CONTACT: crawl.store.settings.crawl.contact})
 
@@ -74,3 +76,11 @@ class PolitenessMiddleware:
             return None
         tries = request.meta.get("retry_times", 0)
         return request.replace(meta=request.meta | {"retry_times": tries + 1}) if tries < self._retries else None
+
+
+def _is_wanted(selection: Selection, request: Request) -> bool:
+    """The site may have been paused, or the URL excluded, while the request waited."""
+    site, state = request.meta.get("site"), request.meta.get("state")
+    if state is None:
+        return site is None or PREPARING in request.meta or selection.is_active(site)
+    return selection.is_active(state.site) and objection_to(selection.sites, state) is None

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from crawler.frontier.budget import Budget
 from crawler.frontier.discovery import Discovery
+from crawler.run.faults import failure_of, stops_everything
 from crawler.run.report import Report
 from crawler.selection import Selection
 from indexing.lifecycle.exclusions import rejudge
 from indexing.lifecycle.outcomes import NotModified, Visit
 from indexing.lifecycle.pages import purge_site
 from indexing.lifecycle.visits import record_visits
+from indexing.records.reasons import Failure
 from indexing.records.site import Sites
 from indexing.records.url_state import UrlState
 from indexing.store.store import Store
@@ -24,6 +26,19 @@ class Committer:
         self._budget, self._report = budget, report
 
     def commit(self, visits: list[Visit]) -> None:
+        """A visit that cannot be recorded fails by itself. Only an engine that takes nothing raises."""
+        try:
+            self._commit(visits)
+        except Exception as error:
+            if stops_everything(error) or (len(visits) == 1 and isinstance(visits[0].outcome, Failure)):
+                raise
+            if len(visits) == 1:
+                visits[0].outcome, visits[0].follow = failure_of(error), ()
+            for visit in visits:
+                self._discovery.forget(visit.state.site)
+                self.commit([visit])
+
+    def _commit(self, visits: list[Visit]) -> None:
         catalog = self._selection.catalog
         changes = record_visits(self._store, catalog, visits, self._follow, time.time())
         for change in changes:
@@ -36,9 +51,8 @@ class Committer:
         latest: dict[str, UrlState] = {}
         while visits:
             self._discovery.follow(visits)
-            if not self._selection.has_depth_limit:
-                break
-            bodies = [visit for visit in visits if not isinstance(visit.outcome, NotModified)]
+            limited = (visit for visit in visits if self._selection.has_depth_limit(visit.state.site))
+            bodies = [visit for visit in limited if not isinstance(visit.outcome, NotModified)]
             latest |= self._store.urls.by_id(visit.state.id for visit in bodies)
             visits = [v for v in bodies if latest.get(v.state.id, v.state).depth < v.state.depth]
             for visit in visits:
@@ -55,5 +69,6 @@ class Committer:
                 purge_site(self._store, identifier)
             elif old and new.options != old.options:
                 self._selection.adopt(new)
+                self._discovery.forget(identifier)
                 if self._selection.sites.rules(new) != used.rules(old):
-                    rejudge(self._store, self._selection.sites, new)
+                    rejudge(self._store, self._selection.sites, [new])

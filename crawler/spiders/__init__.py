@@ -1,1 +1,1 @@
-"""The three ways to start a pass."""
+"""The three ways to start a crawl."""

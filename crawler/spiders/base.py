@@ -1,47 +1,48 @@
-"""What the three spiders share: they differ only in which sites and URLs a pass takes."""
+"""What the three spiders share: they differ only in which sites and URLs a crawl takes."""
 
 import asyncio
 import gc
 import logging
-import time
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import scrapy
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure as TwistedFailure
 
 from config.errors import SilklineError
-from config.logs import logs_are_json, say
+from config.logs import say
+from crawler.frontier.queue import Survey
 from crawler.http import visits
 from crawler.http.browser import Renderer
 from crawler.http.errors import Interrupted
-from crawler.run import ending
+from crawler.http.handler import RESERVE
 from crawler.run.context import Crawl
-from crawler.run.progress import show_progress
-from crawler.run.report import Result
-from indexing.access.catalog import read_catalog
-from indexing.access.privacy import check_privacy
+from crawler.run.opening import allow_many_connections, due_for
+from crawler.run.progress import ProgressShow
+from crawler.run.report import Tally
+from crawler.selection import Selection
+from crawler.spiders.stock_settings import unused_settings
+from indexing.jobs.ranking.job import rank
 from indexing.jobs.sites.adding import sync_sites
-from indexing.jobs.vetting import vet_links
-from indexing.lifecycle.exclusions import apply_rules
+from indexing.jobs.sites.editing import sweep
 from indexing.lifecycle.outcomes import Deferred, Outcome, Visit
-from indexing.lifecycle.queue import requeue
-from indexing.records.reasons import Reason
 from indexing.records.site import Site
-from indexing.records.url_state import Due, UrlState
+from indexing.records.url_state import UrlState
 from indexing.store.store import Store
-from indexing.urls import host_of
 
-SETTLING_ROUNDS = 8  # a duplicate that takes over, or a page that is checked, can itself turn out to be gone
+THREADS = 24  # for requests to the engine, so that one site's long job holds up no other's
 logger = logging.getLogger(__name__)
 
 
 class FrontierSpider(scrapy.Spider):
-    by_hand = True
+    is_endless = False
     listed_only = False
     crawl: Crawl
 
@@ -53,26 +54,28 @@ class FrontierSpider(scrapy.Spider):
         self._error = ""
         self._renderer = Renderer(self)
         self._progress: asyncio.Task[None] | None = None
+        self._releasing: asyncio.Task[None] | None = None
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        for line in unused_settings(settings):
+            say(line)
+        settings.set("JOBDIR", None, "cmdline")  # its queues on disk could not hold these requests
 
     def choose_sites(self, store: Store) -> list[Site]:
+        """Those that are crawled as if by hand. An endless crawl takes all others too, when they are due."""
         raise NotImplementedError
 
     async def start(self) -> AsyncIterator[Any]:
         try:
+            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
             self.crawl = crawl = self._open()
-            for site in crawl.selection.chosen():
-                if crawl.selection.sites.signs_in(site) and not site.links_vetted:
-                    await vet_links(crawl.store, crawl.workers, site)
             gc.freeze()  # or each full collection would walk every module that has been imported
             gc.set_threshold(20_000)
-            self._progress = asyncio.create_task(show_progress(crawl))
-            for _ in range(SETTLING_ROUNDS):
-                async for state in crawl.frontier.states():
-                    yield self._begin(state)
-                settled = await asyncio.to_thread(ending.settle_alone, crawl)
-                crawl.report.settled(settled)
-                if not settled.requeued:
-                    break
+            crawl.passes.prepare_changed()
+            async for state in crawl.frontier.states(self._review):
+                yield self._begin(state)
         except Exception as error:
             self._note_error(error)
             raise CloseSpider("failed", error=True) from None
@@ -83,41 +86,37 @@ class FrontierSpider(scrapy.Spider):
     def _open(self) -> Crawl:
         if self._max_pages is not None and not (str(self._max_pages).isdigit() and int(self._max_pages) > 0):
             raise SilklineError(f"max_pages must be a whole number above 0, not {self._max_pages!r}")
+        allow_many_connections()
         store: Store = load_object(self.settings["SILKLINE_OPEN_STORE"])()
         sync_sites(store)
-        chosen = self.choose_sites(store)
-        catalog = read_catalog(store)
-        sites = catalog.sites
-        for site in sites.crawled():
-            if catalog.access(site).is_private:
-                check_privacy(store, site.url)
-            apply_rules(store, sites, site)
-        # Sites with the same folder, or one inside another's, own URLs that the named site links to.
-        ids = {site.id for site in chosen}
-        ids |= {o.id for s in chosen for o in sites.on_host(host_of(s.url)) if o.url.startswith(s.prefixes)}
-        ids |= {site.id for site in sites if site.discovered_by in ids}
-        store.pages.refresh()
-        # Whoever runs the command again after mending an empty site should not wait for its next turn.
-        forced = ids if self._force else set()
-        if self.by_hand:
-            forced |= ids - store.pages.per_site().keys()
-        max_depth = self.settings.getint("DEPTH_LIMIT") or None
-        due = Due(time.time(), tuple(ids), tuple(forced), self.by_hand, self.listed_only, max_depth)
-        crawl = Crawl(self.crawler, store, due, int(self._max_pages) if self._max_pages else None)
-        crawl.report.notes += [f"{site.url} is paused; resume it in /admin." for site in chosen if site.paused]
-        crawl.discovery.seed(crawl.selection.chosen())
-        # Pages that have gone leave room for those that a site's budget kept out.
-        if roomy := [s.id for s in crawl.selection.chosen() if s.options.max_pages and crawl.budget.has_room(s)]:
-            requeue(store, Reason.OVER_BUDGET, roomy)
+        named = self.choose_sites(store)
+        due = due_for(store, named, self._force, self.listed_only, self.settings.getint("DEPTH_LIMIT") or None)
+        selection = Selection(store, due, self.is_endless)
+        crawl = Crawl(self.crawler, store, selection, int(self._max_pages) if self._max_pages else None)
+        crawl.summary.notes += [f"{site.url} is paused; resume it in /admin." for site in named if site.paused]
         return crawl
 
+    def _review(self, survey: Survey) -> None:
+        """Progress is shown while any pass is under way. Between passes, an endless crawl gives memory back."""
+        crawl = self.crawl
+        crawl.passes.review(survey)
+        self._update_stats()
+        if crawl.passes.open and self._progress is None:
+            show = ProgressShow(crawl.store, crawl.report, crawl.frontier, crawl.passes)
+            self._progress = asyncio.create_task(show.run())
+        elif self.is_endless and self._progress and not crawl.passes.open:
+            crawl.report.whole = Tally()
+            self._releasing = asyncio.create_task(self._release())
+
     def _begin(self, state: UrlState) -> scrapy.Request | Visit:
-        verdict = self.crawl.admission.reason_to_skip(state)
-        self.crawl.budget.begin(state)
+        crawl = self.crawl
+        verdict = crawl.admission.reason_to_skip(state)
+        crawl.budget.begin(state)
         if verdict:
             return self._arrived(Visit(state, verdict))
-        request = visits.request_to(self.crawl.selection.sites.get(state.site), state)
+        request = visits.request_to(crawl.selection.sites.get(state.site), state)
         request.callback, request.errback = self.parse, self._failed
+        request.meta[RESERVE] = partial(crawl.frontier.intake.reserve, state.id)
         return request
 
     async def parse(self, response: Response, **_: Any) -> Any:
@@ -138,12 +137,13 @@ class FrontierSpider(scrapy.Spider):
         return self._ended_early(failure.request, failure.value)  # type: ignore[attr-defined]
 
     def _ended_early(self, request: scrapy.Request, error: BaseException | None) -> Visit:
+        state: UrlState = request.meta["state"]
         outcome: Outcome = Deferred()
         if isinstance(error, Interrupted):
             outcome = error.outcome
-        elif error:
-            self.crawl.frontier.fail(error)
-        return self._arrived(Visit(request.meta["state"], outcome))
+        elif isinstance(error, Exception):
+            outcome = self.crawl.outcome_of(state, error)
+        return self._arrived(Visit(state, outcome))
 
     def _arrived(self, visit: Visit) -> Visit:
         self.crawl.frontier.downloaded(visit.state, visit.size)
@@ -152,33 +152,62 @@ class FrontierSpider(scrapy.Spider):
     async def closed(self, reason: str) -> None:
         problems = []
         if crawl := getattr(self, "crawl", None):
+            searchable = None
             try:
                 if not self._error:
-                    crawl.frontier.raise_any_error()
-                    await asyncio.to_thread(ending.keep_backoffs, crawl)
-                    await asyncio.to_thread(crawl.frontier.release)
-                    if reason != "shutdown":
-                        await ending.finish(crawl)
+                    searchable = await self._finish(is_stopped=reason == "shutdown")
             except Exception as error:
                 self._note_error(error)
-            await crawl.workers.close()
-            await self._renderer.close()
-            if self._progress:
-                self._progress.cancel()
-                with suppress(asyncio.CancelledError):
-                    await self._progress
-            summary = "\n".join(crawl.report.lines())
-            if self.settings.getbool("SILKLINE_SUMMARY_TO_STDOUT") and not logs_are_json():
-                print(summary, flush=True)
-            else:
-                say(summary, **{result.value: crawl.report.total(result) for result in Result})
-            problems = crawl.report.problems
-            if reason == "shutdown" or self._error:
-                problems.append("Nothing is lost: the same command goes on from here.")
+            crawl.passes.cancel()
+            crawl.store.client.patience = 0  # the crawl is over
+            await asyncio.gather(crawl.passes.wait(), self._release(), *filter(None, [self._releasing]))
+            self._update_stats()
+            if crawl.budget.spent:
+                crawl.summary.notes.append("The page limit was reached; the next crawl goes on from here.")
+            if not self.is_endless:
+                crawl.summary.tell_whole(crawl.report.whole, searchable)
+                problems = crawl.summary.problems
+                if searchable is None:
+                    problems.append("Nothing is lost: the same command goes on from here.")
         for problem in filter(None, (self._error, *problems)):
             say(problem)
         if self._error or problems:
             self.crawler.stats.set_value("finish_reason_error", True)
+
+    async def _finish(self, is_stopped: bool) -> int | None:
+        """Return how many pages are searchable, if the crawl has come to its end."""
+        crawl = self.crawl
+        crawl.frontier.raise_any_error()
+        await crawl.frontier.leasing.release()
+        if is_stopped or self.is_endless:
+            return None
+        await crawl.passes.end_all()
+        crawl.frontier.raise_any_error()
+        crawl.report.stage = "Ranking"
+        await crawl.workers.close()
+        await asyncio.to_thread(sweep, crawl.store)
+        await asyncio.to_thread(rank, crawl.store, only_if_requested=True)
+        await asyncio.to_thread(crawl.store.pages.refresh)
+        searchable = await asyncio.to_thread(crawl.store.pages.count)
+        self.crawler.stats.set_value("silkline/searchable", searchable)
+        return searchable
+
+    async def _release(self) -> None:
+        """End the progress line, the parser processes and the browser. Each starts again when it is needed."""
+        progress, self._progress = self._progress, None
+        renderer, self._renderer = self._renderer, Renderer(self)
+        await self.crawl.workers.close()
+        await renderer.close()
+        if progress:
+            progress.cancel()
+            with suppress(asyncio.CancelledError):
+                await progress
+
+    def _update_stats(self) -> None:
+        tally, stats = self.crawl.report.whole, self.crawler.stats
+        counts = tally.totals() | {"removed": tally.removed.total(), "sites_failed": self.crawl.summary.failed_sites}
+        for name, count in counts.items():
+            stats.set_value(f"silkline/{name}", count)
 
     def _note_error(self, error: Exception) -> None:
         if not isinstance(error, SilklineError):

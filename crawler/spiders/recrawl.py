@@ -1,14 +1,15 @@
-"""`scrapy crawl recrawl`: one pass over whatever is due, for cron and for the scheduler."""
+"""`scrapy crawl recrawl`: whatever is due, once for cron, or without end for `silkline up` and `worker`."""
 
-from crawler.spiders.base import FrontierSpider
+from crawler.spiders.site import SiteSpider
 from indexing.records.site import Site
 from indexing.store.store import Store
 
 
-class RecrawlSpider(FrontierSpider):
+class RecrawlSpider(SiteSpider):
     name = "recrawl"
 
     def choose_sites(self, store: Store) -> list[Site]:
-        # The scheduler comes every minute, so it leaves failures and sitemaps until their turn.
-        self.by_hand = not self.settings.getbool("SILKLINE_SCHEDULED")
-        return list(store.sites())
+        self.is_endless = self.settings.getbool("SILKLINE_SCHEDULED")
+        if self.urls:
+            return super().choose_sites(store)
+        return [] if self.is_endless else list(store.sites())

@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 
 from indexing.access.catalog import Catalog, read_catalog
-from indexing.records.passes import Pass
+from indexing.records.passes import Fault, Pass
 from indexing.records.site import Site, Source
 from indexing.records.url_state import Status, UrlState
 from indexing.store.index import Json, all_of, any_of, term
 from indexing.store.store import Store
-from indexing.wording import failure_words, readers
+from indexing.wording import failure_words, moment, readers
 
 SHOWN = 50
 
@@ -25,6 +25,7 @@ class SiteOverview:
     failing: int
     held: int
     access: str
+    fault: str | None  # why its last pass failed
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def overview(store: Store, refresh: bool = True) -> Overview:
     now, pages, catalog = time.time(), store.pages.per_site(), read_catalog(store)
     queued = store.urls.tally("site", all_of(term("status", Status.QUEUED), term("failures", 0)))
     failing = store.urls.tally("site", {"range": {"failures": {"gt": 0}}})
+    faults = {fault.site: _fault(fault, now) for fault in store.faults.all()}
     sites = [
         SiteOverview(
             s.id,
@@ -58,10 +60,12 @@ def overview(store: Store, refresh: bool = True) -> Overview:
             failing.get(s.id, 0),
             s.held,
             _access(catalog, s),
+            faults.get(s.id),
         )
         for s in sorted(catalog.sites, key=lambda site: site.url)
     ]
     warnings = [f"{s.held:,} removals are held. To make them: silkline site confirm {s.url}" for s in sites if s.held]
+    warnings += [f"{site.url} is failing: {site.fault}" for site in sites if site.fault]
     warnings += [
         f"{backoff.host} is being left alone: {failure_words(backoff.cause)}"
         for backoff in store.backoffs.all()
@@ -71,12 +75,17 @@ def overview(store: Store, refresh: bool = True) -> Overview:
         pages=sum(site.pages for site in sites),
         urls=store.urls.tally("status", all_of(but=[term("is_listing", True)])),
         sites=sites,
-        crawling=any(lease.is_live(now) for lease in store.lease_records.all()),
+        crawling=bool(store.live_progress()) or any(lease.is_live(now) for lease in store.lease_records.all()),
         warnings=warnings,
         engine=store.server,
         engine_url=store.client.address,
         index=store.settings.index,
     )
+
+
+def _fault(fault: Fault, now: float) -> str:
+    retry = f"; it is tried again at {moment(fault.until)}" if fault.until > now else ""
+    return f"{failure_words(fault.cause)} (since {moment(fault.since)}{retry})"
 
 
 def _access(catalog: Catalog, site: Site) -> str:

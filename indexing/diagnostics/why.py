@@ -112,11 +112,11 @@ def why(store: Store, address: str) -> Why:
     return answer
 
 
-def last_word(store: Store, url: str) -> str:
+def last_word(store: Store, sites: Sites, url: str) -> str:
     """Why a start URL gave no page, at the end of its redirects."""
-    sites, said = store.sites(), []
+    said = []
     for _ in range(12):
-        state = _state(store, sites, url)
+        state = store.urls.by_url([url]).get(url)
         said.append(_reason(store, sites, url, state))
         if state is None or state.status is not Status.REDIRECT or not state.alias_of:
             break
@@ -183,6 +183,8 @@ def _reason(store: Store, sites: Sites, url: str, state: UrlState | None) -> str
         return "No imported row has this address."
     if (line := _robots(store, url)) and line.startswith("disallowed"):
         return f"robots.txt keeps it out: {line}."
+    if site and (fault := store.faults.get(site.id)) and fault.until > time.time():
+        return f"Its site is being left alone until {_time(fault.until)}: {failure_words(fault.cause)}."
     if (backoff := store.backoffs.get(host_of(url))) and backoff.until > time.time():
         return f"Its host is being left alone until {_time(backoff.until)}: {failure_words(backoff.cause)}."
     if state:

@@ -1,7 +1,8 @@
 """Extraction in worker processes, of fresh bodies and of stored copies."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -58,7 +59,9 @@ async def learn(store: Store, workers: Workers, site: Site, copies: Sequence[Cop
     redesigned = len(old.blocks & new.blocks) * 2 < max(len(old.blocks), len(new.blocks) - 4)
     if new == old or not (grown or redesigned):
         return site
-    await asyncio.to_thread(store.site_records.change, site.id, lambda s: s and replace(s, template=new))
+    await asyncio.to_thread(
+        store.site_records.change_many, [site.id], lambda _, s: s and replace(s, template=new), False
+    )
     return replace(site, template=new)
 
 
@@ -79,11 +82,17 @@ async def extract_copies(
     return list(filter(None, await asyncio.gather(*map(again, own))))
 
 
-async def extract_again(store: Store, workers: Workers, site: Site) -> None:
-    """Bring pages up to their site's present template and selectors, with no fetch."""
-    recipe = recipe_for(site)
-    outdated = iter(await asyncio.to_thread(lambda: list(store.pages.made_otherwise(site.id, recipe.id))))
+async def extract_again(store: Store, workers: Workers, sites: Iterable[Site]) -> None:
+    """Bring pages up to their sites' present templates and selectors, with no fetch."""
+    recipes = {site.id: recipe_for(site) for site in sites}
+    if not recipes:
+        return
+    outdated = iter(await asyncio.to_thread(store.pages.made_otherwise, {key: r.id for key, r in recipes.items()}))
     while urls := list(islice(outdated, BATCH)):
         stored = await asyncio.to_thread(store.pages.facts, urls)
-        captures = await extract_copies(store, workers, stored, recipe)
+        by_site: dict[str, dict[str, PageFacts]] = defaultdict(dict)
+        for url, page in stored.items():
+            by_site[page.site][url] = page
+        each = (extract_copies(store, workers, pages, recipes[key]) for key, pages in by_site.items() if key in recipes)
+        captures = [capture for found in await asyncio.gather(*each) for capture in found]
         await asyncio.to_thread(save_pages, store, captures, stored, only_existing=True)

@@ -19,7 +19,8 @@ def work_is_due(store: Store, now: float) -> bool:
     if ranking_requested(store) and not leased:  # whoever holds a lease will rank when it is done
         return True
     backing_off = {backoff.host for backoff in store.backoffs.all() if backoff.until > now}
-    return bool(store.urls.due_hosts(Due(now, tuple(site.id for site in sites.crawled()))).keys() - backing_off)
+    due = Due(now, now, frozenset(site.id for site in sites.crawled()))
+    return bool({lane.host for lane in store.urls.due_lanes(due)} - backing_off)
 
 
 def tidy(store: Store, now: float) -> None:

@@ -23,6 +23,7 @@ class Losses:
 
     states: Sequence[UrlState]
     site_size: int
+    lost_already: int  # in the same pass, so that a long one cannot lose a site a little at a time
     signs_in: bool
 
     @property
@@ -37,8 +38,8 @@ class Losses:
         return list(healthy)
 
     def ruling(self, witnesses: Sequence[UrlState], since: float) -> Ruling:
-        count = len(self.states)
-        if count > HOLD_ABOVE_PAGES and count > HOLD_ABOVE_SHARE * self.site_size:
+        count, size = len(self.states) + self.lost_already, self.site_size + self.lost_already
+        if count > HOLD_ABOVE_PAGES and count > HOLD_ABOVE_SHARE * size:
             return Ruling.HOLD
         if not witnesses or self.forbidden * 2 > self.site_size:
             return Ruling.HOLD

@@ -1,7 +1,8 @@
 """Keeping stored URLs in line with their site's rules."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from indexing.content.html.actions import action_in_url
 from indexing.lifecycle import transitions
@@ -41,39 +42,45 @@ def _action(sites: Sites, site: Site, state: UrlState) -> Verdict | None:
 
 def would_drop(store: Store, sites: Sites, site: Site) -> list[str]:
     """The pages that `apply_rules` would remove, were the site as given."""
-    dropped = _dropped(list(_rejudged(store, Sites((*sites, site)), site)))
+    dropped = _dropped(list(_rejudged(store, sites.including(site), [site])))
     return sorted(url for url, page in store.pages.facts(dropped).items() if not page.row)
 
 
-def apply_rules(store: Store, sites: Sites, site: Site) -> None:
+def apply_rules(store: Store, sites: Sites, chosen: Iterable[Site]) -> None:
     """After a change of rules, drop the pages now excluded and give everything else a fresh hearing."""
-    rules = sites.rules(site)
-    if site.applied_rules == rules:
-        return
-    if site.applied_rules or any(other.id != site.id for other in sites.on_host(host_of(site.url))):
-        rejudge(store, sites, site)
-    store.site_records.change(site.id, lambda latest: latest and replace(latest, applied_rules=rules))
+    outdated = {site.id: rules for site in chosen if (rules := sites.rules(site)) != site.applied_rules}
+    affected: dict[str, Site] = {}
+    for site in filter(None, map(sites.get, outdated)):
+        if site.applied_rules or len({other.id for other in sites.on_host(host_of(site.url))}) > 1:
+            affected[site.id] = site
+    rejudge(store, sites, affected.values())
+    store.site_records.change_many(outdated, lambda key, site: site and replace(site, applied_rules=outdated[key]))
 
 
-def rejudge(store: Store, sites: Sites, site: Site) -> None:
-    changes = list(_rejudged(store, sites, site))
+def rejudge(store: Store, sites: Sites, chosen: Collection[Site]) -> None:
+    changes = list(_rejudged(store, sites, chosen))
     remove_pages(store, _dropped(changes))
     refile_pages(store, {new.url: new.site for old, new in changes if new.site != old.site})
     store.urls.write((store.urls.changing(before, after) for before, after in changes), refresh=True)
-    if site.held:
+    for site in (site for site in chosen if site.held):
         leaving = store.urls.count(all_of(term("site", site.id), term("leaving", True)))
-        store.site_records.change(site.id, lambda latest: latest and replace(latest, held=min(latest.held, leaving)))
+        store.site_records.change(site.id, partial(_holding_at_most, leaving))
+
+
+def _holding_at_most(count: int, site: Site | None) -> Site | None:
+    return site and replace(site, held=min(site.held, count))
 
 
 def _dropped(changes: list[tuple[UrlState, UrlState]]) -> list[str]:
     return [after.url for _, after in changes if after.status is Status.SKIPPED and not after.is_listing]
 
 
-def _rejudged(store: Store, sites: Sites, site: Site) -> Iterator[tuple[UrlState, UrlState]]:
-    for host in {host_of(prefix) for prefix in site.prefixes}:
+def _rejudged(store: Store, sites: Sites, chosen: Collection[Site]) -> Iterator[tuple[UrlState, UrlState]]:
+    identifiers = {site.id for site in chosen}
+    for host in {host_of(prefix) for site in chosen for prefix in site.prefixes}:
         for before in store.urls.on_host(host):
             owner = sites.get(before.site) if before.is_listing else sites.owner(before.url)
-            if site.id not in (before.site, owner and owner.id):
+            if identifiers.isdisjoint((before.site, owner and owner.id)):
                 continue
             state = replace(before, site=owner.id) if owner else before
             state = transitions.admitted(state, objection_to(sites, state))

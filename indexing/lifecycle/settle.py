@@ -1,5 +1,6 @@
 """Settling a site after its visits: fold canonicals, remove what has really gone, and let duplicates take over."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -24,16 +25,25 @@ class Settled:
     requeued: set[str] = field(default_factory=set)  # the sites that have more to fetch, and then to settle
 
 
-def settle(store: Store, catalog: Catalog, since: Mapping[str, float], confirmed: bool = False) -> Settled:
-    """`since` gives each site to settle, and when the visits began that speak for its present state."""
-    settling = _Settling(store, catalog, since, confirmed)
-    states = list(store.urls.unsettled(since))
+@dataclass(frozen=True)
+class Span:
+    """The visits that speak for a site's present state."""
+
+    since: float
+    lost: int = 0  # pages that were removed earlier in it
+    goes_on: bool = False  # its URLs are still being visited
+
+
+def settle(store: Store, catalog: Catalog, spans: Mapping[str, Span], confirmed: bool = False) -> Settled:
+    settling = _Settling(store, catalog, spans, confirmed)
+    states = list(store.urls.unsettled(spans))
     if settling.fold_canonicals([state for state in states if state.status is Status.INDEXED and state.canonical]):
-        states = list(store.urls.unsettled(since))
-    settling.remove([state for state in states if state.leaving])
+        states = list(store.urls.unsettled(spans))
+    now = time.time()
+    settling.remove([state for state in states if state.leaving and not _may_be_in_hand(state, spans[state.site], now)])
     settling.requeue_orphans([state for state in states if state.status in FOLDED])
     held = settling.result.held
-    store.site_records.change_many(since, lambda key, site: site and replace(site, held=held[key]))
+    store.site_records.change_many(spans, lambda key, site: site and replace(site, held=held[key]))
     return settling.result
 
 
@@ -50,8 +60,8 @@ def keep_held(store: Store, site: str) -> int:
 
 
 class _Settling:
-    def __init__(self, store: Store, catalog: Catalog, since: Mapping[str, float], confirmed: bool) -> None:
-        self._store, self._catalog, self._since, self._confirmed = store, catalog, since, confirmed
+    def __init__(self, store: Store, catalog: Catalog, spans: Mapping[str, Span], confirmed: bool) -> None:
+        self._store, self._catalog, self._spans, self._confirmed = store, catalog, spans, confirmed
         self.result = Settled()
 
     def fold_canonicals(self, naming: list[UrlState]) -> bool:
@@ -111,8 +121,10 @@ class _Settling:
         for state in losses:
             if state.status is not Status.SKIPPED:
                 by_site[state.site].append(state)
+        if not by_site:
+            return set()
         self._store.pages.refresh()
-        sizes = self._store.pages.per_site() if by_site else {}
+        sizes = self._store.pages.per_site(by_site)
         staying = set()
         for site, states in by_site.items():
             ruling = self._ruling(site, states, sizes.get(site, 0), ends)
@@ -123,13 +135,14 @@ class _Settling:
 
     def _ruling(self, identifier: str, states: list[UrlState], size: int, ends: Mapping[str, UrlState]) -> Ruling:
         site = self._catalog.sites.get(identifier)
-        losses = Losses(states, size, site is not None and self._catalog.sites.signs_in(site))
+        span = self._spans[identifier]
+        losses = Losses(states, size, span.lost, site is not None and self._catalog.sites.signs_in(site))
         # A page that the lost ones now lead to may be the site's error page.
         heirs = {ends[state.url].url for state in states if state.url in ends}
         # As many witnesses as losses, so that each round of checks doubles what is known of a site that is gone.
         wanted = min(len(states), 100)
         witnesses = losses.witnesses(self._store.urls.healthy(identifier, wanted + 2, but=heirs))[:wanted]
-        ruling = losses.ruling(witnesses, self._since[identifier])
+        ruling = losses.ruling(witnesses, span.since)
         if ruling is Ruling.CHECK:
             self._requeue(witnesses)
         return ruling
@@ -137,6 +150,12 @@ class _Settling:
     def _requeue(self, states: list[UrlState]) -> None:
         fetch_again(self._store, states)
         self.result.requeued.update(state.site for state in states)
+
+
+def _may_be_in_hand(state: UrlState, span: Span, now: float) -> bool:
+    """If so it may be coming back at this very moment."""
+    is_due = state.due_at is not None and state.due_at <= now
+    return span.goes_on and (is_due or state.visited_at < span.since)
 
 
 def _lives_on(state: UrlState, heir: str | None, pages: Mapping[str, PageFacts], shared: Counter[str]) -> bool:

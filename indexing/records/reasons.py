@@ -61,6 +61,14 @@ class Reason(StrEnum):
     BACKING_OFF = auto()
     OTHER = auto()
 
+    # Why a site has failed.
+    SETUP = auto()
+    INTERNAL = auto()
+    NOTHING_INDEXED = auto()
+    NOT_LISTED = auto()
+    LEADS_OUTSIDE = auto()
+    NOTHING_FETCHED = auto()
+
     # Why a host is left alone.
     PAUSE = auto()
     LONG_PAUSE = auto()

@@ -1,12 +1,11 @@
 """Sites, and the rule for which one a URL belongs to."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from config.sites import CrawlOptions
@@ -38,22 +37,22 @@ class Site:
     signs_in: bool = False  # it stays set when the credentials go, since the pages that they fetched stay
     links_vetted: bool = False  # its stored URLs say whether the links to them act
 
-    @property
+    @cached_property
     def url(self) -> str:
         return _site_url(self.options.url)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return site_id(self.options.url)
 
-    @property
+    @cached_property
     def prefixes(self) -> tuple[str, ...]:
         return self.own_prefixes or (folder_of(self.url),)
 
-    @property
+    @cached_property
     def scope(self) -> str:
         """That of its access rule."""
-        return _scope(self.prefixes[0])
+        return scopes_of(self.prefixes[0])[-1]
 
     @property
     def label(self) -> str:
@@ -101,11 +100,6 @@ def _site_url(url: str) -> str:
     return normalize(url) or url
 
 
-@lru_cache(maxsize=100_000)
-def _scope(prefix: str) -> str:
-    return scopes_of(prefix)[-1]
-
-
 def _bare_host(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
@@ -121,19 +115,41 @@ def _matches(url: str, pattern: str) -> bool:
     return any(fnmatchcase(unquote(form), glob) for form in {subject, subject.partition("?")[0]})
 
 
+def _precedence(claim: tuple[str, Site]) -> tuple[int, bool, str]:
+    prefix, site = claim
+    return -len(prefix), prefix != site.url, site.url
+
+
 class Sites:
     """Every site. A URL belongs to the one with the longest matching prefix."""
 
     def __init__(self, sites: Iterable[Site]) -> None:
         self._by_id = {site.id: site for site in sites}
-        self._by_url = {site.url: site for site in self}
-        self._by_host: dict[str, list[tuple[str, Site]]] = defaultdict(list)
-        self._by_scope: dict[str, list[Site]] = defaultdict(list)
+        self._by_url: dict[str, Site] = {}
+        self._by_scope: dict[str, list[Site]] = {}
+        self._by_host: dict[str, list[tuple[str, Site]]] = {}
         for site in self:
-            self._by_scope[site.scope].append(site)
-        claims = [(prefix, site) for site in self for prefix in site.prefixes]
-        for prefix, site in sorted(claims, key=lambda c: (-len(c[0]), c[0] != c[1].url, c[1].url)):
-            self._by_host[host_of(prefix)].append((prefix, site))
+            self._file(site)
+
+    def including(self, site: Site) -> "Sites":
+        """With one more site, or a newer version of one, at a cost that does not grow much with their number."""
+        sites = Sites(())
+        sites._by_id, sites._by_url = self._by_id | {site.id: site}, dict(self._by_url)
+        sites._by_scope, sites._by_host = dict(self._by_scope), dict(self._by_host)
+        if old := self.get(site.id):
+            sites._by_scope[old.scope] = [other for other in self._by_scope[old.scope] if other is not old]
+            for host in map(host_of, old.prefixes):
+                sites._by_host[host] = [claim for claim in self._by_host[host] if claim[1] is not old]
+        sites._file(site)
+        return sites
+
+    def _file(self, site: Site) -> None:
+        """It makes new lists, since another `Sites` may share the old ones."""
+        self._by_url[site.url] = site
+        self._by_scope[site.scope] = [*self._by_scope.get(site.scope, ()), site]
+        for prefix in site.prefixes:
+            claims = [*self._by_host.get(host_of(prefix), ()), (prefix, site)]
+            self._by_host[host_of(prefix)] = sorted(claims, key=_precedence) if len(claims) > 1 else claims
 
     def __iter__(self) -> Iterator[Site]:
         return iter(self._by_id.values())

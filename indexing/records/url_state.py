@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from indexing.records.reasons import Failure, Reason
-from indexing.urls import digest, path_of
+from indexing.urls import digest, host_of, path_of
 
 
 class Status(StrEnum):
@@ -81,17 +82,29 @@ class UrlState:
         return digest(self.site, self.url) if self.is_listing else digest(self.url)
 
     @property
+    def lane(self) -> "Lane":
+        return Lane(self.site, host_of(self.url))
+
+    @property
     def is_robots(self) -> bool:
         return self.is_listing and path_of(self.url) == "/robots.txt"
 
 
 @dataclass(frozen=True)
 class Due:
-    """Which URLs one pass takes."""
+    """Which URLs a crawl takes."""
 
     started: float
-    sites: tuple[str, ...]
-    forced_sites: tuple[str, ...] = ()
-    by_hand: bool = False  # also retry what failed, and reread listings
+    until: float  # those that were due by then
+    sites: frozenset[str] = frozenset()
+    forced_sites: frozenset[str] = frozenset()  # all of their URLs, once
+    sites_by_hand: frozenset[str] = frozenset()  # also what failed, and their listings, once
     listed_only: bool = False
     max_depth: int | None = None
+
+
+class Lane(NamedTuple):
+    """The URLs of one site on one host."""
+
+    site: str
+    host: str

@@ -43,13 +43,14 @@ class Index:
         """Like `write`, for a caller that can do without a document that the engine refuses."""
         return Bulk(self.client, self._is_alias, refresh).send(writes)
 
-    def get(self, ids: Iterable[str], fields: Sequence[str] | bool = True, size: int = MGET_IDS) -> Iterator[Stored]:
+    def get(self, ids: Iterable[str], fields: Sequence[str] | bool = True, size: int = MGET_IDS, without: Sequence[str] = ()) -> Iterator[Stored]:
         """By id, which sees unrefreshed writes. A shard that cannot answer is never taken for "absent"."""
         remaining = iter(ids)
+        source: Json = {"source_excludes": without} if without else {"source": fields}
         while wanted := list(islice(remaining, size)):
             pauses = self.client.pauses()
             while True:
-                documents = self.client.mget(index=self.name, ids=wanted, source=fields)["docs"]
+                documents = self.client.mget(index=self.name, ids=wanted, **source)["docs"]
                 cause = next((document["error"] for document in documents if "error" in document), None)
                 if cause is None:
                     break

@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from indexing.records.access import INHERITED, Access
 from indexing.records.page import Page, PageFacts, Section, Signals
 from indexing.store.analysis import language_key
-from indexing.store.index import Index, Json, Write, all_of, term
+from indexing.store.index import MAX_BUCKETS, Index, Json, Write, all_of, term, terms
 from indexing.store.names import home_keys, name_key, short_names
 from indexing.store.readers import RESTRICTED_ROWS, read_access, reader_terms
 from indexing.urls import digest, file_name, folder_of, host_of, hostname_of, path_of, scopes_of
@@ -109,8 +109,19 @@ class Pages(Index):
         hits = self.scan(RESTRICTED_ROWS, 5000, _source=False, docvalue_fields=["url", "readers"])
         return {hit["fields"]["url"][0]: read_access(hit["fields"]["readers"]) for hit in hits}
 
-    def made_otherwise(self, site: str, recipe: str) -> Iterator[str]:
-        return self.urls(all_of(term("site", site), term("file_type", "html"), but=[term("recipe", recipe)]))
+    def recipes(self, sites: Iterable[str]) -> dict[str, dict[str, int]]:
+        """For each site, how many of its HTML pages were made by each recipe."""
+        by_site = {"terms": {"field": "site", "size": MAX_BUCKETS}, "aggs": {"recipes": {"terms": {"field": "recipe"}}}}
+        body = {"query": all_of(terms("site", sites), term("file_type", "html")), "size": 0, "aggs": {"sites": by_site}}
+        rows = self.search(body)["aggregations"]["sites"]["buckets"]
+        return {row["key"]: {r["key"]: r["doc_count"] for r in row["recipes"]["buckets"]} for row in rows}
+
+    def made_otherwise(self, recipes: Mapping[str, str]) -> list[str]:
+        """The HTML pages that were not made by their site's recipe, site by site."""
+        query = all_of(terms("site", recipes), term("file_type", "html"))
+        hits = self.scan(query, 5000, _source=False, docvalue_fields=["site", "url", "recipe"])
+        rows = ((hit["fields"]["site"][0], hit["fields"]["url"][0], hit["fields"]["recipe"][0]) for hit in hits)
+        return [url for _, url in sorted((site, url) for site, url, recipe in rows if recipe != recipes[site])]
 
     def in_cluster(self, cluster: str, limit: int = 30) -> list[str]:
         body = {
@@ -130,8 +141,8 @@ class Pages(Index):
         )
         return [(row["url"][0], row["names"][0].partition("\n")[0], row["pagerank"][0]) for row in rows]
 
-    def per_site(self) -> dict[str, int]:
-        return self.tally("site")
+    def per_site(self, sites: Iterable[str] | None = None) -> dict[str, int]:
+        return self.tally("site", None if sites is None else terms("site", sites))
 
 
 def document(page: Page, signals: Signals) -> Json:

@@ -73,7 +73,7 @@ def _properties(kind: Kind) -> Json:
         Kind.LINKS: _typed("keyword", "site") | _typed("keyword", "targets", doc_values=False),
         Kind.COPIES: _typed("keyword", "site shuffle part_of"),
         Kind.CLAIMS: _typed("keyword", "site"),
-        Kind.TABLES: _typed("keyword", "kind"),
+        Kind.TABLES: _typed("keyword", "kind") | _typed("long", "checksum", index=False),
         Kind.USAGE: _typed("keyword", "kind query url") | _typed("double", "at seconds") | _typed("integer", "total"),
     }[kind]
 

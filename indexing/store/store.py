@@ -8,7 +8,7 @@ from config.web import Category, Pin, SynonymGroup
 from indexing.records.access import AccessRule, DeletedRow
 from indexing.records.account import Attempts, SignIn, Token, User
 from indexing.records.host import Backoff, RobotsFile
-from indexing.records.passes import PROGRESS_SECONDS, History, Progress
+from indexing.records.passes import PROGRESS_SECONDS, Fault, History, Progress
 from indexing.records.site import Site, Sites
 from indexing.store import schema
 from indexing.store.claims import Claims
@@ -56,6 +56,7 @@ class Store:
         self.synonyms = Table(tables, "synonyms", SynonymGroup)
         self.categories = Table(tables, "category", Category)
         self.progress = Table(tables, "progress", Progress)
+        self.faults = Table(tables, "fault", Fault)
         self.histories = Table(tables, "history", History)
         self.server, self.format = "", schema.FORMAT
         client.on_block = self._outwait_rebuild

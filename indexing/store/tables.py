@@ -1,12 +1,15 @@
 """Small records that are read whole and by name: sites, leases, robots files and the like."""
 
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, Generic, TypeVar
 
+import orjson
 from pydantic import TypeAdapter
 
 from indexing.store.index import Index, Json, Stored, Write, term
+from indexing.store.mirror import Mirror
 from indexing.urls import digest
 
 T = TypeVar("T")
@@ -24,7 +27,8 @@ def read_entry(record_type: type[T], source: Json) -> T:
 
 
 def _document(kind: str, record_type: type, record: object) -> Json:
-    return {"kind": kind, "value": _adapter(record_type).dump_python(record, mode="json", exclude_defaults=True)}
+    value = _adapter(record_type).dump_python(record, mode="json", exclude_defaults=True)
+    return {"kind": kind, "value": value, "checksum": zlib.crc32(orjson.dumps(value))}
 
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
@@ -41,14 +45,16 @@ class Table(Generic[T]):
         by_id = {self._id(name): name for name in names}
         return {by_id[stored.id]: self._read(stored.source) for stored in self._index.get(by_id)}
 
-    def all(self, without: str = "") -> list[T]:
-        """`without` names a large field that the caller has no use for, and that keeps its default."""
-        source = {"excludes": [f"value.{without}"]} if without else True
+    def all(self) -> list[T]:
         query = term("kind", self._kind)
-        hits = self._index.search({"query": query, "size": _ONE_REQUEST, "_source": source})["hits"]["hits"]
+        hits = self._index.search({"query": query, "size": _ONE_REQUEST})["hits"]["hits"]
         if len(hits) == _ONE_REQUEST:
-            hits = self._index.scan(query, _source=source)
+            hits = self._index.scan(query)
         return [self._read(hit["_source"]) for hit in hits]
+
+    def mirror(self, without: str = "") -> Mirror[T]:
+        """`without` names a large field that the caller has no use for, and that keeps its default."""
+        return Mirror(self._index, self._kind, self._read, without)
 
     def put(self, name: str, record: T, refresh: bool = True) -> None:
         self.put_many({name: record}, refresh)

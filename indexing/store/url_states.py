@@ -1,11 +1,11 @@
 """The frontier, and the verdict on every URL that was ever in it."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from indexing.records.reasons import Failure, Reason
-from indexing.records.url_state import ALIASES, FOLDED, Due, FoundBy, Status, UrlState
-from indexing.store.index import Index, Json, Write, all_of, any_of, term, terms
+from indexing.records.url_state import ALIASES, FOLDED, Due, FoundBy, Lane, Status, UrlState
+from indexing.store.index import MAX_BUCKETS, Index, Json, Write, all_of, any_of, term, terms
 from indexing.urls import digest, host_of
 
 MAX_ALIAS_HOPS = 12
@@ -70,29 +70,41 @@ class UrlStates(Index):
         hits = self.scan(terms("status", ALIASES), 5000, _source=["url", "alias_of"])
         return {hit["_source"]["url"]: hit["_source"].get("alias_of") or "" for hit in hits}
 
-    def due_hosts(self, due: Due) -> dict[str, int]:
+    def due_lanes(self, due: Due) -> dict[Lane, int]:
         self.refresh()
-        return self.tally("host", _is_due(due))
+        body = {"query": _is_due(due), "size": 0, "aggs": _by_lane(MAX_BUCKETS // 3, {})}
+        return {lane: bucket["doc_count"] for lane, bucket in _lanes(self.search(body))}
 
-    def next_due(self, due: Due, hosts: Collection[str], each: int, busy: Collection[str]) -> list[UrlState]:
-        """The most important due URLs of each host."""
-        best = {"top_hits": {"size": each, "sort": [{"failures": "asc"}, {"priority": "desc"}]}}
-        body = {
-            "query": all_of(_is_due(due), terms("host", hosts), but=[{"ids": {"values": list(busy)}}]),
-            "size": 0,
-            "aggs": {"hosts": {"terms": {"field": "host", "size": len(hosts)}, "aggs": {"best": best}}},
-        }
-        buckets = self.search(body)["aggregations"]["hosts"]["buckets"]
-        return [_read(hit["_source"]) for bucket in buckets for hit in bucket["best"]["hits"]["hits"]]
+    def next_due(
+        self, due: Due, lanes: Collection[Lane], each: int, busy: Collection[str]
+    ) -> dict[Lane, list[UrlState]]:
+        """The most important due URLs of each lane."""
+        due, hosts = replace(due, sites=frozenset(lane.site for lane in lanes)), {lane.host for lane in lanes}
+        best = {"best": {"top_hits": {"size": each, "sort": [{"failures": "asc"}, {"priority": "desc"}]}}}
+        query = all_of(_is_due(due), terms("host", hosts), but=[{"ids": {"values": list(busy)}}])
+        answer = self.search({"query": query, "size": 0, "aggs": _by_lane(len(hosts), best)})
+        hits = ((lane, bucket["best"]["hits"]["hits"]) for lane, bucket in _lanes(answer) if lane in lanes)
+        return {lane: [_read(hit["_source"]) for hit in found] for lane, found in hits}
+
+
+def _by_lane(hosts: int, within: Json) -> Json:
+    by_site = {"terms": {"field": "site", "size": MAX_BUCKETS // 3, "execution_hint": "map"}, "aggs": within}
+    return {"hosts": {"terms": {"field": "host", "size": hosts}, "aggs": {"sites": by_site}}}
+
+
+def _lanes(answer: Json) -> Iterator[tuple[Lane, Json]]:
+    for host in answer["aggregations"]["hosts"]["buckets"]:
+        yield from ((Lane(site["key"], host["key"]), site) for site in host["sites"]["buckets"])
 
 
 def _is_due(due: Due) -> Json:
-    again = [terms("site", due.forced_sites)]
-    if due.by_hand:
-        again += [term("is_listing", True), {"range": {"failures": {"gt": 0}}}]
-    unvisited = {"range": {"visited_at": {"lt": due.started}}}
-    early = all_of(unvisited, any_of(*again), but=[term("status", Status.SKIPPED)])
-    clauses = [any_of({"range": {"due_at": {"lte": due.started}}}, early), terms("site", due.sites)]
+    retried = any_of(term("is_listing", True), {"range": {"failures": {"gt": 0}}})
+    again = any_of(
+        terms("site", due.forced_sites & due.sites),
+        all_of(terms("site", due.sites_by_hand & due.sites - due.forced_sites), retried),
+    )
+    early = all_of({"range": {"visited_at": {"lt": due.started}}}, again, but=[term("status", Status.SKIPPED)])
+    clauses = [any_of(all_of({"range": {"due_at": {"lte": due.until}}}, terms("site", due.sites)), early)]
     if due.listed_only:
         clauses.append(any_of(term("listed", True), term("is_listing", True)))
     if due.max_depth is not None:

@@ -116,13 +116,13 @@ def confirm(url: str) -> None:
     from config.site_url import site_url
     from indexing.access.catalog import read_catalog
     from indexing.jobs.sites.editing import named_site
-    from indexing.lifecycle.settle import settle
+    from indexing.lifecycle.settle import Span, settle
     from silkline.wiring import open_store
 
     store = open_store(patient=True)
     catalog = read_catalog(store)
     site = named_site(catalog.sites, site_url(url))
-    removed = len(settle(store, catalog, {site.id: 0}, confirmed=True).lost)
+    removed = len(settle(store, catalog, {site.id: Span(0)}, confirmed=True).lost)
     print(f"Removed {removed:,} pages of {site.url}." if removed else f"No removals were held for {site.url}.")
 
 

@@ -14,7 +14,7 @@ from indexing.diagnostics.status import overview, site_report
 from indexing.jobs.sites import editing
 from indexing.jobs.sites.adding import add_sites, said
 from indexing.lifecycle.exclusions import would_drop
-from indexing.lifecycle.settle import held_version, keep_held, settle
+from indexing.lifecycle.settle import Span, held_version, keep_held, settle
 from indexing.records.access import AccessRule
 from indexing.records.site import Site, Source, site_id
 from indexing.wording import last_outcome, readers
@@ -104,7 +104,7 @@ def act(key: str, action: str) -> ResponseReturnValue:
             editing.recrawl(store, site)
             message = "Every URL is due now. A running worker starts within a few seconds."
         case "confirm":
-            message = f"Removed {len(settle(store, read_catalog(store), {key: 0}, confirmed=True).lost):,} pages."
+            message = f"Removed {len(settle(store, read_catalog(store), {key: Span(0)}, confirmed=True).lost):,} pages."
         case "reject":
             message = f"Kept {keep_held(store, key):,} pages. They are judged afresh at their next visit."
         case _:

@@ -66,8 +66,7 @@ def add_sites(store: Store, wanted: Iterable[SiteOptions]) -> Added:
     stored = _store(store, before, {key: each[0] for key, each in given.items()}, apply, statements)
     sites = Sites((*before.sites, *stored))
     urls = {url: site for url in inner if (site := sites.owner(url))}
-    for site in stored:
-        apply_rules(store, sites, site)
+    apply_rules(store, sites, stored)
     request_visits(store, urls)
     if statements:
         time.sleep(SNAPSHOT_SECONDS)  # so that every web process goes by them when this returns
@@ -93,7 +92,7 @@ def follow_redirect(store: Store, site: Site, url: str, target: str) -> Site:
     scope = site.following(url, target).scope
     if scope != site.scope:
         _copy_rule(store, site, site.following(url, target))
-    moved = store.site_records.change(site.id, lambda latest: latest and move(latest)) or site
+    moved = store.site_records.change_many([site.id], lambda _, s: s and move(s), scope != site.scope)[site.id] or site
     is_vacated = scope != site.scope and all(other.scope != site.scope for other in store.sites())
     if is_vacated and _fits_within(store, site, scope):
         withdraw(store, site)

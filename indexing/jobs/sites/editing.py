@@ -66,7 +66,7 @@ def set_options(store: Store, site: Site, options: SiteOptions, version: str | N
         seen_by_all_at = time.monotonic() + SNAPSHOT_SECONDS
         store.site_records.change(site.id, lambda latest: latest and replace(latest, options=options.for_crawl()))
     sites = store.sites()
-    apply_rules(store, sites, sites.get(site.id) or site)
+    apply_rules(store, sites, [sites.get(site.id) or site])
     if is_new_access:
         access_changed(store)
         time.sleep(max(0, seen_by_all_at - time.monotonic()))
@@ -74,6 +74,7 @@ def set_options(store: Store, site: Site, options: SiteOptions, version: str | N
 
 def recrawl(store: Store, site: Site) -> None:
     make_due(store, site)
+    store.faults.delete(site.id)
     for prefix in site.prefixes:
         store.robots.change(origin(prefix), lambda file: file and replace(file, fetched_at=0))
         store.backoffs.change(host_of(prefix), lambda backoff: backoff if backoff and backoff.asked else None)
@@ -92,6 +93,7 @@ def remove_site(store: Store, site: Site) -> int:
     catalog = read_catalog(store)
     if all(other.scope != site.scope for other in catalog.sites):
         retire(store, catalog.rules, [site.scope])
+    store.faults.delete(site.id)
     purge_site(store, site.id)
     return removed
 

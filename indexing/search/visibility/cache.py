@@ -8,7 +8,7 @@ from functools import lru_cache
 from cachetools import LRUCache
 
 from config.web import Category, Pin
-from indexing.access.catalog import Catalog, read_catalog
+from indexing.access.catalog import Catalog, CatalogReader
 from indexing.search.query.synonyms import Synonyms
 from indexing.search.visibility.folded import FoldedPage
 from indexing.search.visibility.view import View
@@ -42,6 +42,7 @@ class Snapshot:
 class SearchCache:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self._catalogs = CatalogReader(store, without="template")
         self._snapshot: Snapshot | None = None
         self._texts: LRUCache[tuple[str, str], FoldedPage] = LRUCache(CACHED_CHARACTERS, getsizeof=_weight)
         self.view = lru_cache(CACHED_VIEWS)(View)
@@ -50,7 +51,7 @@ class SearchCache:
     def snapshot(self) -> Snapshot:
         with self._snapshot_lock:
             if self._snapshot is None or time.monotonic() - self._snapshot.taken > SNAPSHOT_SECONDS:
-                self._snapshot = _take_snapshot(self.store)
+                self._snapshot = _take_snapshot(self.store, self._catalogs)
             return self._snapshot
 
     def forget_snapshot(self) -> None:
@@ -72,7 +73,7 @@ def _weight(text: FoldedPage) -> int:
     return 3 * (len(text.page.body) + len(text.page.rest)) + 100 * len(text.starts) + 1000
 
 
-def _take_snapshot(store: Store) -> Snapshot:
+def _take_snapshot(store: Store, catalogs: CatalogReader) -> Snapshot:
     taken, settings = time.monotonic(), store.settings
     kinds = {
         name: {"terms": {"field": name, "size": 50}}
@@ -91,7 +92,7 @@ def _take_snapshot(store: Store) -> Snapshot:
     categories = {category.name: category for category in (*store.categories.all(), *settings.category)}
     return Snapshot(
         taken=taken,
-        catalog=read_catalog(store),
+        catalog=catalogs.read(),
         anchor_rules=frozenset(bucket["key"] for bucket in spread["anchor_rules"]["buckets"]),
         has_private_rows=bool(spread["private_rows"]["doc_count"]),
         languages=tuple(bucket["key"] for bucket in spread["stemmer"]["buckets"]) or ("en",),

@@ -9,7 +9,7 @@ from config.site_url import site_url
 from config.watching import SettingsWatcher, reloaded
 from indexing.access.catalog import CatalogReader
 from indexing.jobs.sites.adding import sync_sites
-from indexing.records.site import Site, Sites, Source, site_id
+from indexing.records.site import Site, Sites, site_id
 from indexing.records.url_state import Due
 from indexing.store.store import Store
 from indexing.urls import host_of
@@ -63,8 +63,7 @@ class Selection:
 
     def is_named(self, host: str) -> bool:
         """Whether the operator named this host and port, which may then be on a private network."""
-        sources = (site.source for site in self.sites.on_host(host))
-        return host in self._also_named or any(source in (Source.FILE, Source.OPERATOR) for source in sources)
+        return host in self._also_named or self.sites.is_named(host)
 
     def entries(self, identifier: str) -> list[ConfiguredSite]:
         """Where a site's credentials, CA and proxy come from: its own entry in the file, then those around it."""

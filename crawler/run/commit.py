@@ -70,5 +70,5 @@ class Committer:
             elif old and new.options != old.options:
                 self._selection.adopt(new)
                 self._discovery.forget(identifier)
-                if self._selection.sites.rules(new) != used.rules(old):
+                if self._selection.sites.rules_digest(new) != used.rules_digest(old):
                     rejudge(self._store, self._selection.sites, [new])

@@ -25,6 +25,7 @@ from crawler.selection import Selection
 from indexing.lifecycle.outcomes import Deferred
 from indexing.records.reasons import Failure
 from indexing.records.url_state import UrlState
+from indexing.store.connection import EngineError
 from indexing.store.store import Store
 from indexing.workers import Workers
 
@@ -51,7 +52,7 @@ class Crawl:
         """An error is the engine's, which stops everything; or a site's, whose set-up is wrong; or else the URL's."""
         if stops_everything(error):
             self.frontier.fail(error)
-        elif isinstance(error, SilklineError):
+        elif isinstance(error, SilklineError) and not isinstance(error, EngineError):
             self.faults.fail(state.site, failure_of(error))
         else:
             return failure_of(error)

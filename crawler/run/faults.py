@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def stops_everything(error: BaseException) -> bool:
-    return isinstance(error, EngineError)
+    return isinstance(error, EngineError) and error.is_outage
 
 
 def failure_of(error: BaseException) -> Failure:

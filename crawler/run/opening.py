@@ -18,7 +18,7 @@ def due_for(store: Store, named: Collection[Site], force: bool, listed_only: boo
     sites = store.sites()
     # Sites with the same folder, or one inside another's, own URLs that the named site links to.
     ids = {site.id for site in named}
-    ids |= {o.id for s in named for o in sites.on_host(host_of(s.url)) if o.url.startswith(s.prefixes)}
+    ids |= {o.id for s in named for o in sites.relatives(s) if o.url.startswith(s.prefixes)}
     ids |= {site.id for site in sites if site.discovered_by in ids}
     hosts = {host_of(prefix) for site in sites if site.id in ids for prefix in site.prefixes}
     store.tables.refresh()

@@ -40,7 +40,7 @@ class Preparing:
         self._settings = store.settings
 
     def changed(self) -> list[Site]:
-        """The sites that are new or different since the last call, with their neighbours, whose URLs may move."""
+        """The sites that are new or different since the last call, with their relatives, whose URLs may move."""
         selection, settings = self._selection, self._store.settings
         if selection.catalog is self._catalog and settings is self._settings:
             return []
@@ -51,8 +51,8 @@ class Preparing:
             site for key, (site, signature) in self._seen.items() if key not in before or before[key][1] != signature
         ]
         selection.ready -= before.keys() - self._seen.keys()
-        neighbours = (other.id for site in (*gone, *new) for other in selection.sites.on_host(host_of(site.url)))
-        return [self._seen[key][0] for key in dict.fromkeys((*(s.id for s in new), *neighbours)) if key in self._seen]
+        relatives = (other.id for site in (*gone, *new) for other in selection.sites.relatives(site))
+        return [self._seen[key][0] for key in dict.fromkeys((*(s.id for s in new), *relatives)) if key in self._seen]
 
     def check(self, site: Site) -> bool:
         """Whether a site can be crawled at all. If not, that is its fault and no other's."""
@@ -76,11 +76,9 @@ class Preparing:
             if self._needs_vetting(site):
                 await vet_links(self._store, self._workers, site)
         await asyncio.to_thread(self._store_seeds, sites)
-        for site in sites:
-            for prefix in site.prefixes:
-                self._hosts.reset_pace(host_of(prefix))
-            if site.id not in self._faults.causes:
-                self._selection.ready.add(site.id)
+        for host in {host_of(prefix) for site in sites for prefix in site.prefixes}:
+            self._hosts.reset_pace(host)
+        self._selection.ready.update(site.id for site in sites if site.id not in self._faults.causes)
 
     def fill_budgets(self, sites: list[Site]) -> None:
         """Pages that have gone leave room for those that a site's budget kept out."""

@@ -169,7 +169,7 @@ def _searchable(state: UrlState | None, site: Site | None) -> str:
 def _reason(store: Store, sites: Sites, url: str, state: UrlState | None) -> str:
     site = sites.owner(url)
     if state and state.failure:
-        return f"It could not be fetched: {failure_words(state.failure)}. It will be tried again."
+        return f"Its last visit failed: {failure_words(state.failure)}. It will be tried again."
     if state and state.status is not Status.QUEUED:
         line = _robots(store, url) if state.reason is Reason.ROBOTS else None
         return f"robots.txt keeps it out: {line}." if line else _verdict(state)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from indexing.content.extract import EXTRACTOR_VERSION, extract, sample
 from indexing.content.html.template import MIN_SAMPLE_PAGES, SAMPLE_PAGES, Sample, learn_template
@@ -15,6 +14,7 @@ from indexing.records.page import Capture, Copy, PageFacts
 from indexing.records.reasons import Failure, Reason
 from indexing.records.recipe import Recipe, Template
 from indexing.records.site import Site
+from indexing.store.connection import DocumentRefused
 from indexing.store.store import Store
 from indexing.urls import digest, path_of
 from indexing.workers import WorkerFailed, Workers
@@ -59,9 +59,11 @@ async def learn(store: Store, workers: Workers, site: Site, copies: Sequence[Cop
     redesigned = len(old.blocks & new.blocks) * 2 < max(len(old.blocks), len(new.blocks) - 4)
     if new == old or not (grown or redesigned):
         return site
-    await asyncio.to_thread(
-        store.site_records.change_many, [site.id], lambda _, s: s and replace(s, template=new), False
-    )
+    try:
+        change = store.site_records.change_many
+        await asyncio.to_thread(change, [site.id], lambda _, s: s and replace(s, template=new), refresh=False)
+    except DocumentRefused:  # too large for the engine, so the site does without
+        return site
     return replace(site, template=new)
 
 
@@ -87,8 +89,8 @@ async def extract_again(store: Store, workers: Workers, sites: Iterable[Site]) -
     recipes = {site.id: recipe_for(site) for site in sites}
     if not recipes:
         return
-    outdated = iter(await asyncio.to_thread(store.pages.made_otherwise, {key: r.id for key, r in recipes.items()}))
-    while urls := list(islice(outdated, BATCH)):
+    outdated = await asyncio.to_thread(store.pages.made_otherwise, {key: r.id for key, r in recipes.items()})
+    for urls in await asyncio.to_thread(list, store.copies.batches(outdated)):
         stored = await asyncio.to_thread(store.pages.facts, urls)
         by_site: dict[str, dict[str, PageFacts]] = defaultdict(dict)
         for url, page in stored.items():

@@ -12,7 +12,7 @@ DAY = 86400.0
 def work_is_due(store: Store, now: float) -> bool:
     sync_sites(store)
     sites = store.sites()
-    if any(site.applied_rules != sites.rules(site) for site in sites.crawled()):
+    if any(site.applied_rules != sites.rules_digest(site) for site in sites.crawled()):
         return True
     store.tables.refresh()
     leased = any(lease.is_live(now) for lease in store.lease_records.all())

@@ -2,9 +2,8 @@
 
 import asyncio
 from dataclasses import replace
-from itertools import islice
 
-from indexing.jobs.extraction import BATCH, extract_safely, recipe_for
+from indexing.jobs.extraction import extract_safely, recipe_for
 from indexing.lifecycle.queue import note_actions
 from indexing.records.site import Site
 from indexing.store.index import all_of, term
@@ -15,8 +14,8 @@ from indexing.workers import Workers
 async def vet_links(store: Store, workers: Workers, site: Site) -> None:
     """It reads stored copies, since a known URL may be fetched before the page that links to it."""
     recipe, own = recipe_for(site, provisional=True, signs_in=True), term("site", site.id)
-    remaining = iter(await asyncio.to_thread(lambda: list(store.pages.urls(all_of(own, term("file_type", "html"))))))
-    while urls := list(islice(remaining, BATCH)):
+    pages_of_site = store.pages.urls(all_of(own, term("file_type", "html")))
+    for urls in await asyncio.to_thread(list, store.copies.batches(pages_of_site)):
         copies = await asyncio.to_thread(list, store.copies.read(urls))
         pages = await asyncio.gather(*(extract_safely(workers, copy, recipe) for copy in copies))
         actions = {url: sign for page in pages if page for url, sign in page.extraction.actions.items()}

@@ -48,12 +48,9 @@ def would_drop(store: Store, sites: Sites, site: Site) -> list[str]:
 
 def apply_rules(store: Store, sites: Sites, chosen: Iterable[Site]) -> None:
     """After a change of rules, drop the pages now excluded and give everything else a fresh hearing."""
-    outdated = {site.id: rules for site in chosen if (rules := sites.rules(site)) != site.applied_rules}
-    affected: dict[str, Site] = {}
-    for site in filter(None, map(sites.get, outdated)):
-        if site.applied_rules or len({other.id for other in sites.on_host(host_of(site.url))}) > 1:
-            affected[site.id] = site
-    rejudge(store, sites, affected.values())
+    outdated = {site.id: rules for site in chosen if (rules := sites.rules_digest(site)) != site.applied_rules}
+    changed = filter(None, map(sites.get, outdated))
+    rejudge(store, sites, [site for site in changed if site.applied_rules or sites.relatives(site)])
     store.site_records.change_many(outdated, lambda key, site: site and replace(site, applied_rules=outdated[key]))
 
 

@@ -30,7 +30,7 @@ class Site:
     source: Source = Source.OPERATOR
     own_prefixes: tuple[str, ...] = ()  # where they are not just its URL's folder
     discovered_by: str = ""
-    applied_rules: str = ""  # the `Sites.rules` that its stored URLs were last judged by
+    applied_rules: str = ""  # the `Sites.rules_digest` that its stored URLs were last judged by
     template: Template = field(default_factory=Template)
     held: int = 0  # removals that wait for the operator
     paused: bool = False
@@ -50,9 +50,13 @@ class Site:
         return self.own_prefixes or (folder_of(self.url),)
 
     @cached_property
+    def scopes(self) -> list[str]:
+        return scopes_of(self.prefixes[0])
+
+    @property
     def scope(self) -> str:
         """That of its access rule."""
-        return scopes_of(self.prefixes[0])[-1]
+        return self.scopes[-1]
 
     @property
     def label(self) -> str:
@@ -115,41 +119,26 @@ def _matches(url: str, pattern: str) -> bool:
     return any(fnmatchcase(unquote(form), glob) for form in {subject, subject.partition("?")[0]})
 
 
-def _precedence(claim: tuple[str, Site]) -> tuple[int, bool, str]:
-    prefix, site = claim
-    return -len(prefix), prefix != site.url, site.url
-
-
 class Sites:
     """Every site. A URL belongs to the one with the longest matching prefix."""
 
     def __init__(self, sites: Iterable[Site]) -> None:
         self._by_id = {site.id: site for site in sites}
-        self._by_url: dict[str, Site] = {}
-        self._by_scope: dict[str, list[Site]] = {}
-        self._by_host: dict[str, list[tuple[str, Site]]] = {}
+        self._filed: dict[tuple[str, str], list[str]] = {}  # ids, by what they are looked up by
         for site in self:
-            self._file(site)
+            for key in _keys(site):
+                self._filed.setdefault(key, []).append(site.id)
 
     def including(self, site: Site) -> "Sites":
-        """With one more site, or a newer version of one, at a cost that does not grow much with their number."""
-        sites = Sites(())
-        sites._by_id, sites._by_url = self._by_id | {site.id: site}, dict(self._by_url)
-        sites._by_scope, sites._by_host = dict(self._by_scope), dict(self._by_host)
-        if old := self.get(site.id):
-            sites._by_scope[old.scope] = [other for other in self._by_scope[old.scope] if other is not old]
-            for host in map(host_of, old.prefixes):
-                sites._by_host[host] = [claim for claim in self._by_host[host] if claim[1] is not old]
-        sites._file(site)
+        """With one more site, or a newer version of one, without going through the others."""
+        sites, old = Sites(()), self.get(site.id)
+        sites._by_id, sites._filed = self._by_id | {site.id: site}, dict(self._filed)
+        before, after = _keys(old) if old else set(), _keys(site)
+        for key in before - after:
+            sites._filed[key] = [other for other in self._filed[key] if other != site.id]
+        for key in after - before:
+            sites._filed[key] = [*self._filed.get(key, ()), site.id]
         return sites
-
-    def _file(self, site: Site) -> None:
-        """It makes new lists, since another `Sites` may share the old ones."""
-        self._by_url[site.url] = site
-        self._by_scope[site.scope] = [*self._by_scope.get(site.scope, ()), site]
-        for prefix in site.prefixes:
-            claims = [*self._by_host.get(host_of(prefix), ()), (prefix, site)]
-            self._by_host[host_of(prefix)] = sorted(claims, key=_precedence) if len(claims) > 1 else claims
 
     def __iter__(self) -> Iterator[Site]:
         return iter(self._by_id.values())
@@ -161,34 +150,62 @@ class Sites:
         return self._by_id.get(identifier)
 
     def owner(self, url: str) -> Site | None:
-        if site := self._by_url.get(url):
-            return site
-        for prefix, site in self._by_host.get(host_of(url), ()):
-            if url.startswith(prefix) or f"{url}/" == prefix:
-                return site
+        if ("host", host_of(url)) not in self._filed:
+            return None
+        if own := self._filed.get(("url", url)):
+            return self._by_id[own[0]]
+        prefix = url if url.endswith("/") else f"{url}/"
+        while len(prefix) > len("https://"):
+            if claims := self._filed.get(("prefix", prefix)):
+                return min(map(self._by_id.__getitem__, claims), key=lambda site: (site.url != prefix, site.url))
+            prefix = prefix[: prefix.rindex("/", 0, -1) + 1]
         return None
 
     def enclosing(self, url: str) -> list[Site]:
         """The sites that a URL lies in, in any of its spellings, nearest first."""
-        return [site for scope in reversed(scopes_of(url)) for site in self._by_scope.get(scope, ())]
+        return [site for scope in reversed(scopes_of(url)) for site in self._found("scope", scope)]
+
+    def relatives(self, site: Site) -> list[Site]:
+        """The other sites around it and inside it, between which and it URLs may move."""
+        related = (*self.enclosing(site.prefixes[0]), *self._found("within", site.scope))
+        return list({other.id: other for other in related if other.id != site.id}.values())
 
     def signs_in(self, site: Site) -> bool:
         """Whether it is, or ever was, crawled with credentials: its own, or those of a site around it."""
-        return site.signs_in or any(other.signs_in for other in self.enclosing(site.url))
+        if site.signs_in or not self._filed.get(("signs in", "")):
+            return site.signs_in
+        return any(other.signs_in for other in self.enclosing(site.url))
 
     def crawled(self) -> list[Site]:
         return [site for site in self if site.source is not Source.IMPORT and not site.paused]
 
     def on_host(self, host: str) -> list[Site]:
-        return [site for _, site in self._by_host.get(host, ())]
+        return self._found("host", host)
 
-    def rules(self, site: Site) -> str:
+    def is_named(self, host: str) -> bool:
+        """Whether the operator has added a site on this host and port."""
+        return bool(self._filed.get(("named", host)))
+
+    def rules_digest(self, site: Site) -> str:
         """Changes whenever one of the site's stored URLs might be judged differently."""
         chosen = site.options.model_dump_json(
             include={"include", "exclude", "depth", "max_pages", "follow_links", "discover_hosts", "render"}
         )
-        neighbours = {p for mine in site.prefixes for p, _ in self._by_host.get(host_of(mine), ())}
-        return digest(chosen, str(self.signs_in(site)), *sorted(neighbours), *site.options.allow_actions)
+        # Not its own prefixes, or learning its https form would have every page fetched again.
+        others = sorted(other.scope for other in self.relatives(site))
+        return digest(chosen, str(self.signs_in(site)), *others, *site.options.allow_actions)
+
+    def _found(self, by: str, value: str) -> list[Site]:
+        return [self._by_id[identifier] for identifier in self._filed.get((by, value), ())]
+
+
+def _keys(site: Site) -> set[tuple[str, str]]:
+    keys = {("url", site.url), ("scope", site.scope), *(("within", scope) for scope in site.scopes[:-1])}
+    for prefix in site.prefixes:
+        keys |= {("prefix", prefix), ("host", host_of(prefix))}
+        if site.source in (Source.FILE, Source.OPERATOR):
+            keys.add(("named", host_of(prefix)))
+    return keys | {("signs in", "")} if site.signs_in else keys
 
 
 # Imported rows are filed under this, so that they can be counted and filtered as a site is.

@@ -1,5 +1,6 @@
 """One index: reads and writes in bulk, none of which can fail silently."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,7 +44,9 @@ class Index:
         """Like `write`, for a caller that can do without a document that the engine refuses."""
         return Bulk(self.client, self._is_alias, refresh).send(writes)
 
-    def get(self, ids: Iterable[str], fields: Sequence[str] | bool = True, size: int = MGET_IDS, without: Sequence[str] = ()) -> Iterator[Stored]:
+    def get(
+        self, ids: Iterable[str], fields: Sequence[str] | bool = True, size: int = MGET_IDS, without: Sequence[str] = ()
+    ) -> Iterator[Stored]:
         """By id, which sees unrefreshed writes. A shard that cannot answer is never taken for "absent"."""
         remaining = iter(ids)
         source: Json = {"source_excludes": without} if without else {"source": fields}
@@ -84,8 +87,9 @@ class Index:
             if seen != expected:
                 raise EngineError(f"The search engine lost its place in {self.name}; run the command again")
         finally:
-            with suppress(EngineError):
-                self.client.clear_scroll(scroll_id=answer["_scroll_id"])
+            if not sys.is_finalizing():  # by then the client has no connections left, and would wait for one
+                with suppress(EngineError):
+                    self.client.clear_scroll(scroll_id=answer["_scroll_id"])
 
     def count(self, query: Json | None = None) -> int:
         body = {"query": query or {"match_all": {}}, "size": 0, "track_total_hits": True}

@@ -127,7 +127,9 @@ def _placed(old: Sites) -> Sites:
     _, yielding = placed(old, (site for site in old if site.url.endswith("/")))
     sites = Sites((*old, *yielding))
     settled = {site.id for site in old if site.applied_rules == _earlier_rules(old, site)}
-    return Sites(replace(site, applied_rules=sites.rules(site)) if site.id in settled else site for site in sites)
+    return Sites(
+        replace(site, applied_rules=sites.rules_digest(site)) if site.id in settled else site for site in sites
+    )
 
 
 def _earlier_rules(sites: Sites, site: Site) -> str:

@@ -83,16 +83,15 @@ def add_discovered(store: Store, options: CrawlOptions, by: Site, found_on: str)
 def follow_redirect(store: Store, site: Site, url: str, target: str) -> Site:
     """Let a site learn its prefixes from a redirect. Where that narrows it to a folder, its rule moves there."""
 
-    def move(latest: Site) -> Site:
-        moved = latest.following(url, target)
-        # Its own new prefix is no change of rules, which would have every page fetched again.
-        is_current = latest.applied_rules == Sites([latest]).rules(latest)
-        return replace(moved, applied_rules=Sites([moved]).rules(moved)) if is_current else moved
-
     scope = site.following(url, target).scope
     if scope != site.scope:
         _copy_rule(store, site, site.following(url, target))
-    moved = store.site_records.change_many([site.id], lambda _, s: s and move(s), scope != site.scope)[site.id] or site
+    moved = (
+        store.site_records.change_many([site.id], lambda _, s: s and s.following(url, target), scope != site.scope)[
+            site.id
+        ]
+        or site
+    )
     is_vacated = scope != site.scope and all(other.scope != site.scope for other in store.sites())
     if is_vacated and _fits_within(store, site, scope):
         withdraw(store, site)

@@ -143,9 +143,8 @@ def troubled(minutes=10):
                 late.append(time.monotonic() - sites.heard[word])
         failing = sum(bool(row["fault"] or row["failing"]) for row in silk.json("status")["sites"])
     print(f"{len(starts)} sites added meanwhile: first request after at most {max(starts):.1f} s")
-    print(
-        f"{len(late)} changes, searchable {statistics.median(late):.1f} s after the feed was read; at most {max(late):.1f} s"
-    )
+    print(f"{len(late)} changes, searchable after the feed was read in a median of {statistics.median(late):.1f} s")
+    print(f"  and at most {max(late):.1f} s")
     print(f"`status` shows trouble for {failing} sites")
 
 
@@ -165,9 +164,7 @@ def groups():
             seconds = query_seconds(f"{url}/api/search", common_queries(), Authorization=f"Bearer {token}")
             medians.append(statistics.median(seconds))
             print(f"{name}: {milliseconds(seconds)}")
-        print(
-            f"1,000 groups to one: {medians[2] / medians[1]:.2f}; `status` lists {len(silk.json('status')['sites'])} site"
-        )
+        print(f"1,000 groups to one: {medians[2] / medians[1]:.2f}")
 
 
 class LargeFiles(Hosts):

@@ -109,21 +109,27 @@ class _Batch:
         self._stored |= pages.facts(self._stored)
 
     def write(self) -> dict[str, Failure]:
-        """Return the failures, by key. In this order, an id leads to its row wherever a kill falls."""
+        """Return the failures, by key. In this order, an id leads to a page of its row wherever a kill falls."""
         store, captures = self._store, self._captures
-        remove_pages(store, self._vacated, rows=True)
-        places: dict[str, str | None] = {c.key: None for c in self._changes if c.capture is None and _is_id(c.key)}
-        for url, capture in captures.items():
-            earlier = self._earlier.get(capture.page.row)
-            if _is_id(capture.page.row) and not (earlier and earlier.url == url):
-                places[capture.page.row] = url
-        store.claims.place_rows(places)
-        stored = {url: page for url, page in self._stored.items() if url not in self._vacated}
+        urls = {capture.page.row: url for url, capture in captures.items()}
+        retaken = self._vacated & captures.keys()
+        remove_pages(store, retaken, rows=True)
+        store.claims.place_rows({key: url for key, url in urls.items() if _is_id(key) and key not in self._earlier})
+        stored = {url: page for url, page in self._stored.items() if url not in retaken}
         saved = save_pages(store, list(captures.values()), stored)
         store.deleted_rows.change_many(self._deleted.keys() & saved.written, lambda *_: None)
-        freed = store.urls.by_url(self._vacated - captures.keys()).values()
-        fetch_again(store, (state for state in freed if state.reason is Reason.IMPORTED_ROW))
-        return {captures[url].page.row: failure for url, failure in saved.refused.items()}
+        refused = {captures[url].page.row: failure for url, failure in saved.refused.items()}
+        # A row that was to move, and was refused, stays where it is.
+        leaving = {
+            key: page.url for key, page in self._earlier.items() if page.url in self._vacated and key not in refused
+        }
+        freed = set(leaving.values()) - retaken
+        remove_pages(store, freed, rows=True)
+        store.claims.place_rows({key: urls.get(key) for key in leaving if _is_id(key)})
+        fetch_again(
+            store, (state for state in store.urls.by_url(freed).values() if state.reason is Reason.IMPORTED_ROW)
+        )
+        return refused
 
     def _plan_deletion(self, key: str, earlier: PageFacts | None) -> Done | Failure:
         if earlier:

@@ -69,7 +69,11 @@ class Retriever:
             found = wider if wider.total > found.total else found
         sites = facets.counts(found.answer, "site")
         if request.per_site and request.sort == "relevance" and len(sites) > 1:
-            return replace(found, hits=self._capped(found.plan, request), capped_sites=sites)
+            most = max(Counter(hit.site for hit in found.hits).values(), default=0)
+            is_within_cap = request.page == 1 and most <= request.per_site
+            return replace(
+                found, hits=found.hits if is_within_cap else self._capped(found.plan, request), capped_sites=sites
+            )
         return found
 
     def plan(self, text: str) -> Plan:

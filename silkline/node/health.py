@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from config.errors import SilklineError
+from silkline.node import disk
 from silkline.node.processes import Server
 
 ANSWER_SECONDS = 180
@@ -22,18 +23,33 @@ EXCEPTION_LINE = re.compile(
 )
 
 
+def never() -> bool:
+    return False
+
+
 def log_path(home: Path) -> Path:
     return home / "engine" / "logs" / "engine.log"
 
 
-def wait_until_ready(server: Server, home: Path, say: Callable[[str], None]) -> bool:
+def is_ready(server: Server) -> bool:
+    health = _cluster_health(server)
+    return health is not None and health["status"] != "red"
+
+
+def wait_until_ready(
+    server: Server, home: Path, say: Callable[[str], None], is_cancelled: Callable[[], bool] = never
+) -> bool:
     """True once the primary shards are recovered, however long that takes; False if the server exits."""
     last_answer = time.monotonic()
     idle_answers = 0
     while server.is_alive():
-        if health := _cluster_health(server):
-            if health["status"] != "red":
-                return True
+        health = _cluster_health(server)
+        if health and health["status"] != "red":
+            return True
+        disk.check_room(home)
+        if is_cancelled():
+            raise SilklineError("The start of the local engine was cancelled")
+        if health:
             last_answer = time.monotonic()
             is_idle = health["unassigned_shards"] and not any(health[name] for name in RECOVERY_COUNTERS)
             idle_answers = idle_answers + 1 if is_idle else 0

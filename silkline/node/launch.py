@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from config.errors import SilklineError
-from silkline.node import accounts, detach, health, options, relocation
+from silkline.node import accounts, detach, disk, health, options, relocation
 from silkline.node.install import Installation
 from silkline.node.processes import Marker, Server
 
@@ -30,9 +30,12 @@ class NamespaceForbidden(Exception):
     """This machine does not let root make a private mount."""
 
 
-def start(installation: Installation, home: Path, say: Callable[[str], None]) -> Server:
-    say("Starting the local engine")
+def start(
+    installation: Installation, home: Path, say: Callable[[str], None], is_cancelled: Callable[[], bool]
+) -> Server:
     _prepare_folder(home, say)
+    disk.check_room(home)
+    say("Starting the local engine")
     for _ in range(PORT_ATTEMPTS):
         try:
             server = _spawn(installation, home)
@@ -40,8 +43,9 @@ def start(installation: Installation, home: Path, say: Callable[[str], None]) ->
             relocation.relocate(home, say)
             _prepare_folder(home, say)
             server = _spawn(installation, home)
-        if server and _becomes_ready(server, home, say):
+        if server and _becomes_ready(server, home, say, is_cancelled):
             return server
+        disk.check_room(home)
         cause = health.explain_exit(home)
         # Another program can take the port in the seconds before the server binds it.
         if "BindException" not in cause:
@@ -128,9 +132,9 @@ def _spawn(installation: Installation, home: Path) -> Server | None:
         return None
 
 
-def _becomes_ready(server: Server, home: Path, say: Callable[[str], None]) -> bool:
+def _becomes_ready(server: Server, home: Path, say: Callable[[str], None], is_cancelled: Callable[[], bool]) -> bool:
     try:
-        return health.wait_until_ready(server, home, say)
+        return health.wait_until_ready(server, home, say, is_cancelled)
     except BaseException:
         # After Ctrl-C or a timeout, nobody would be told that a server was left running.
         server.stop()

@@ -23,23 +23,25 @@ def find(home: Path) -> Node | None:
     return Node(server.url, server.pid) if server else None
 
 
-def ensure(home: Path, say: Callable[[str], None]) -> tuple[Node, bool]:
+def ensure(
+    home: Path, say: Callable[[str], None], is_cancelled: Callable[[], bool] = health.never
+) -> tuple[Node, bool]:
     """A node that is ready for requests, and whether this call started it."""
     home = home.resolve()
     try:
         server = processes.serving(home)
-        if server and health.wait_until_ready(server, home, say):
+        if server and health.wait_until_ready(server, home, say, is_cancelled):
             return Node(server.url, server.pid), False
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         installation = install.ensure(say)
         with _locked(home):
             server = processes.serving(home)
-            if server and health.wait_until_ready(server, home, say):
+            if server and health.wait_until_ready(server, home, say, is_cancelled):
                 return Node(server.url, server.pid), False
             # A server whose folder was moved or deleted under it would fight the new one for files.
             for stray in processes.started_for(home):
                 stray.stop()
-            server = launch.start(installation, home, say)
+            server = launch.start(installation, home, say, is_cancelled)
             return Node(server.url, server.pid), True
     except OSError as error:
         raise SilklineError(f"Cannot start the local engine: {error}") from error

@@ -3,6 +3,7 @@
 import json
 import sys
 
+from silkline.node import disk
 from silkline.node.install import Installation
 from silkline.node.processes import Marker
 
@@ -17,8 +18,8 @@ SETTINGS = {
     "cluster.max_shards_per_node": 3000,
     # The defaults are percentages, which stop writes on a large disk with many gigabytes free.
     "cluster.routing.allocation.disk.watermark.low": "300mb",
-    "cluster.routing.allocation.disk.watermark.high": "200mb",
-    "cluster.routing.allocation.disk.watermark.flood_stage": "100mb",
+    "cluster.routing.allocation.disk.watermark.high": f"{disk.WRITES_RESUME_MB}mb",
+    "cluster.routing.allocation.disk.watermark.flood_stage": f"{disk.WRITES_STOP_MB}mb",
 }
 
 LOGGING = """\

@@ -64,13 +64,7 @@ class Server:
         return f"http://127.0.0.1:{self.marker.port}"
 
     def is_alive(self) -> bool:
-        try:
-            # A container may never reap it. A zombie holds its files until its last thread is gone.
-            return self.process.is_running() and (
-                self.process.status() != psutil.STATUS_ZOMBIE or self.process.num_threads() > 1
-            )
-        except psutil.NoSuchProcess:
-            return False
+        return is_alive(self.process)
 
     def stop(self) -> None:
         for send, seconds in ((self.process.terminate, STOP_SECONDS), (self.process.kill, KILL_SECONDS)):
@@ -86,6 +80,14 @@ class Server:
                     return
                 time.sleep(0.02)
         raise SilklineError(f"Cannot stop the local engine (process {self.pid})")
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        # A container may never reap it. A zombie holds its files until its last thread is gone.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    except psutil.NoSuchProcess:
+        return False
 
 
 def serving(home: Path) -> Server | None:

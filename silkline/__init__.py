@@ -1,1 +1,1 @@
-"""Wiring and processes: the command line, the scheduler and the local node."""
+"""Wiring and processes: the command line, the supervisor and the local node."""

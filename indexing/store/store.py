@@ -9,6 +9,7 @@ from indexing.records.access import AccessRule, DeletedRow
 from indexing.records.account import Attempts, SignIn, Token, User
 from indexing.records.host import Backoff, RobotsFile
 from indexing.records.passes import PROGRESS_SECONDS, Fault, History, Progress
+from indexing.records.ranking import Changes, RankingRun
 from indexing.records.site import Site, Sites
 from indexing.store import schema
 from indexing.store.claims import Claims
@@ -48,6 +49,8 @@ class Store:
         self.backoffs = Table(tables, "backoff", Backoff)
         self.lease_records = Table(tables, "lease", Lease)
         self.values = Table(tables, "value", str)
+        self.changes = Table(tables, "changes", Changes)
+        self.rankings = Table(tables, "ranking", RankingRun)
         self.users = Table(tables, "user", User)
         self.tokens = Table(tables, "token", Token)
         self.sign_ins = Table(tables, "sign-in", SignIn)

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from indexing.access import accounts
-from indexing.jobs.upkeep import tidy, work_is_due
+from indexing.jobs.upkeep import tidy
 from indexing.records.site import site_id
 from tests.forms import PASSWORD, signed_in, submit
 from tests.silk import eventually
@@ -57,7 +57,6 @@ def test_a_site_is_added_previewed_edited_paused_recrawled_and_removed(silk, adm
     )
     assert submit(admin, "/admin", "/admin/sites", url="ftp://a.test/").status_code == 400
     detail = submit(admin, "/admin", "/admin/sites", url=site.url).location
-    assert work_is_due(silk.store, time.time())
     silk.crawl()
     shown = admin.get(detail).text
     assert "4 indexed" in shown and "Top pages by PageRank" in shown

@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 
 from indexing.access.catalog import Catalog, read_catalog
 from indexing.access.rules import AccessRules
-from indexing.lifecycle.changes import REQUEST, request_ranking
+from indexing.jobs.ranking.schedule import is_due
+from indexing.lifecycle.changes import Unranked, count_changes, mark_ranked, read_unranked, request_ranking
 from indexing.records.page import Signals
+from indexing.records.ranking import RankingRun
 from indexing.records.site import Source
 from indexing.store.pages import Listed, signals_hash
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 from indexing.urls import digest
 
+LEASE, LAST_RUN = "job rank", "last"
 WRITERS, BATCH = 3, 100
 TOLERANCE = 0.02  # an update re-analyses the whole page, and a smaller change moves no result
 
@@ -22,16 +25,44 @@ TOLERANCE = 0.02  # an update re-analyses the whole page, and a smaller change m
 class Ranked:
     pages: int
     rewritten: int
+    missed: int = 0  # changed or removed before they could be rewritten
 
 
 def rank(store: Store, only_if_requested: bool = False) -> Ranked | None:
-    with store.leases().holding("job rank"):
-        request = store.values.get(REQUEST)
-        if only_if_requested and request is None:
+    with store.leases().holding(LEASE):
+        unranked = read_unranked(store)
+        if only_if_requested and not unranked:
             return None
-        ranked = _rank(store, TOLERANCE if only_if_requested else 1e-6)
-        store.values.change(REQUEST, lambda latest: None if latest == request else latest)
-        return ranked
+        return _run(store, unranked, TOLERANCE if only_if_requested else 1e-6)
+
+
+def ranking_is_due(store: Store, now: float) -> bool:
+    """Whether the schedule calls for a ranking that no process has begun."""
+    unranked = read_unranked(store)
+    if not (unranked and is_due(unranked, store.rankings.get(LAST_RUN), now)):
+        return False
+    lease = store.lease_records.get(LEASE)
+    return lease is None or not lease.is_live(now)
+
+
+def rank_if_due(store: Store) -> Ranked | None:
+    """Ask the schedule under the lease, since another worker may just have ranked."""
+    with store.leases().holding(LEASE):
+        unranked = read_unranked(store)
+        if not is_due(unranked, store.rankings.get(LAST_RUN), time.time()):
+            return None
+        return _run(store, unranked, TOLERANCE)
+
+
+def _run(store: Store, unranked: Unranked, tolerance: float) -> Ranked:
+    began, start = time.time(), time.monotonic()
+    ranked = _rank(store, tolerance)
+    store.rankings.put(LAST_RUN, RankingRun(time.time(), time.monotonic() - start, ranked.pages), refresh=False)
+    count_changes(store, ranked.missed)
+    if ranked.missed and unranked.request:  # those pages still have the link text of the earlier readers
+        request_ranking(store)
+    mark_ranked(store, unranked, began)
+    return ranked
 
 
 def _rank(store: Store, tolerance: float) -> Ranked:
@@ -62,9 +93,7 @@ def _rank(store: Store, tolerance: float) -> Ranked:
     with ThreadPoolExecutor(WRITERS) as pool:  # the engine gives each request one core
         outcomes = list(pool.map(write_back, range(0, len(pages), BATCH)))
     store.pages.refresh()
-    if any(lost for _, lost in outcomes):  # changed or removed meanwhile
-        request_ranking(store)
-    return Ranked(len(pages), sum(sent - lost for sent, lost in outcomes))
+    return Ranked(len(pages), sum(sent - lost for sent, lost in outcomes), sum(lost for _, lost in outcomes))
 
 
 def _clustered(store: Store, rules: AccessRules) -> tuple[list[Listed], dict[str, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from indexing.lifecycle.changes import request_ranking
+from indexing.lifecycle.changes import count_changes, expect_changes, request_ranking
 from indexing.records.access import Access, DeletedRow
 from indexing.records.page import Capture, Page, PageFacts
 from indexing.records.reasons import Failure, Reason
@@ -35,7 +35,7 @@ def save_pages(
     saved = Saved()
     pending = [capture for capture in captures if _differs(capture.page, stored.get(capture.page.url))]
     if pending:
-        request_ranking(store)
+        expect_changes(store)
     while pending:
         taken = {c.page.url for c in pending if not may_replace(stored.get(c.page.url), c.page.row)}
         saved.refused.update(dict.fromkeys(taken, Failure(Reason.HELD_BY_ANOTHER)))
@@ -45,6 +45,7 @@ def save_pages(
         saved.written.update({capture.page.url for capture in pending} - lost - refused.keys())
         pending = [] if only_existing else [capture for capture in pending if capture.page.url in lost]
         stored = store.pages.facts(capture.page.url for capture in pending)
+    count_changes(store, len(saved.written))
     return saved
 
 
@@ -114,7 +115,7 @@ def remove_pages(store: Store, urls: Collection[str], rows: bool = False) -> Non
         stored = store.pages.facts(urls)
         going = {url: page for url, page in stored.items() if bool(page.row) == rows}
         if going:
-            request_ranking(store)
+            expect_changes(store)
         _remember_private(store, {url: page.access for url, page in going.items()})
         # The page goes last: while it is there, a repeat of the removal finds it.
         unheld = [url for url in urls if url in going or url not in stored]
@@ -124,6 +125,7 @@ def remove_pages(store: Store, urls: Collection[str], rows: bool = False) -> Non
         deletions = (Write("delete", store.pages.name, digest(url), revision=p.revision) for url, p in going.items())
         lost = {write.id for write in store.pages.write(deletions, refresh=True)}
         urls = [url for url in going if digest(url) in lost]
+        count_changes(store, len(going) - len(urls))
 
 
 def refile_pages(store: Store, sites: Mapping[str, str]) -> None:
@@ -140,6 +142,7 @@ def purge_site(store: Store, site: str) -> None:
         _remember_private(store, store.pages.restricted_rows())
     for index in (store.pages, store.links, store.copies, store.claims, store.urls):
         index.delete_where(term("site", site))
+    request_ranking(store)  # again, for a ranking that began meanwhile
 
 
 def _remember_private(store: Store, going: Mapping[str, Access]) -> None:

@@ -9,6 +9,7 @@ from enum import StrEnum
 
 from indexing.access.privacy import keeps_secrets, privacy_problem
 from indexing.access.rules import AccessRules
+from indexing.lifecycle.changes import request_ranking
 from indexing.lifecycle.pages import may_replace, remove_pages, save_pages
 from indexing.lifecycle.queue import fetch_again
 from indexing.records.access import INHERITED, SIGNED_IN, Access
@@ -106,6 +107,7 @@ class _Batch:
         affected = pages.facts({*changed, *targets, *ends}).values()
         writes = [pages.without_link_text(page) for page in affected if page.signals.anchors]
         pages.write([*writes, *(pages.restricting(*entry) for entry in self._restricted.items())], refresh=True)
+        request_ranking(self._store)
         self._stored |= pages.facts(self._stored)
 
     def write(self) -> dict[str, Failure]:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from indexing.jobs.ranking.job import rank
-from indexing.lifecycle.changes import ranking_requested, request_ranking
+from indexing.lifecycle.changes import read_unranked, request_ranking
 from indexing.records.page import Links
 from indexing.records.site import ROWS
 from tests.limits import MEGABYTE, each_item, noise, operation_limit, proxy_limit, request_limit
@@ -66,7 +66,7 @@ def test_ranking_passes_over_a_page_whose_update_is_refused(silk, relay):
     request_ranking(silk.store)
     relay.fault = lambda asked: each_item(asked, 400, "parsing_exception") if b"poison" in asked.body else None
     assert rank(silk.store).rewritten == 2
-    assert not ranking_requested(silk.store)
+    assert not read_unranked(silk.store)
 
 
 def test_rebuild_backup_and_cache_work_from_parts_and_a_refused_page_stays(silk, relay, web, tmp_path):

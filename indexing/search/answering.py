@@ -35,11 +35,12 @@ def _local(visible: VisiblePages, request: SearchRequest) -> Answer:
     if request.topic:
         members = next((topic.urls for topic in topics(visible, request) if topic.label == request.topic), ())
     found = Retriever(visible).retrieve(request, members)
-    shares = [min(count, request.per_site) for count in found.capped_sites.values()]
+    held_back = sum(max(0, count - request.per_site) for count in found.capped_sites.values())
+    shown = sum(min(count, request.per_site) for count in found.capped_sites.values())
     return Answer(
         request,
         total=found.total,
-        reachable=min(sum(shares), found.total) if shares else found.total,
+        reachable=min(max(found.total - held_back, shown), found.total),
         results=present(visible, found, request),
         corrected=found.plan.text if found.plan.text != request.q else None,
         relaxed=found.plan.relaxed,

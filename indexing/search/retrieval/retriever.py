@@ -43,7 +43,7 @@ class Retrieved:
     hits: list[Hit] = field(default_factory=list)
     total: int = 0
     answer: Json = field(default_factory=dict)
-    capped_sites: dict[str, int] = field(default_factory=dict)  # each one's matches, where they are capped
+    capped_sites: dict[str, int] = field(default_factory=dict)  # the matches of the largest, where sites are capped
 
 
 class Retriever:
@@ -67,8 +67,8 @@ class Retriever:
         if found.total < enough and (matches := plan.matcher.relaxed(plan.query)):
             wider = self._run(replace(plan, matches=matches, relaxed=True), request, filters)
             found = wider if wider.total > found.total else found
-        sites = facets.counts(found.answer, "site")
-        if request.per_site and request.sort == "relevance" and len(sites) > 1:
+        if request.per_site and request.sort == "relevance" and len(facets.counts(found.answer, "site")) > 1:
+            sites = facets.site_counts(self._visible, found.plan.matches, found.answer, request.per_site)
             most = max(Counter(hit.site for hit in found.hits).values(), default=0)
             is_within_cap = request.page == 1 and most <= request.per_site
             return replace(

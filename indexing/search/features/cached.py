@@ -7,10 +7,10 @@ import nh3
 
 from indexing.content.copies import html_text, unpack
 from indexing.content.html.parsing import base_url, parse_html
+from indexing.content.quotable import GAP
 from indexing.records.page import Copy, Page
 from indexing.search.query.parser import parse
 from indexing.search.results.snippets import Highlighter
-from indexing.search.visibility.quotable import GAP
 from indexing.urls import absolute
 
 MAX_SHOWN_BYTES = 3 * 1024 * 1024

@@ -4,10 +4,10 @@ from datetime import date
 
 from config.web import Pin
 from indexing.search.query.parser import parse, sought
-from indexing.search.query.words import WORD, stem
 from indexing.search.results.answer import Pinned
 from indexing.search.visibility.pages import VisiblePages
 from indexing.urls import host_of, with_fragment
+from indexing.words import WORD, stem
 
 MAX_PINNED = 3
 

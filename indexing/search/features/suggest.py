@@ -7,7 +7,6 @@ from itertools import islice
 
 from indexing.search.query.parser import clean
 from indexing.search.query.request import SearchRequest
-from indexing.search.query.words import WORD, fold, has_cjk
 from indexing.search.retrieval import facets
 from indexing.search.retrieval.fields import match
 from indexing.search.retrieval.matching import prefix_in
@@ -15,6 +14,7 @@ from indexing.search.visibility.folded import FoldedPage
 from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import Json, any_of
 from indexing.store.names import without_numbering
+from indexing.words import WORD, fold, has_cjk
 
 MAX_SUGGESTIONS = 8
 MAX_LENGTH = 70

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from indexing.search.query.parser import sought
 from indexing.search.query.request import SearchRequest
-from indexing.search.query.words import STOP_WORDS, WORD, stem
 from indexing.search.results.answer import Result
 from indexing.search.results.presenting import present
 from indexing.search.retrieval.retriever import Retriever
 from indexing.search.visibility.pages import VisiblePages
+from indexing.words import STOP_WORDS, WORD, stem
 
 RESULTS_READ = 80
 MAX_TOPICS = 10

@@ -14,8 +14,8 @@ from rapidfuzz.distance import Prefix as Prefixes
 
 from indexing.records.page import Section
 from indexing.search.query.parser import AllOf, Prefix, Word, sought
-from indexing.search.query.words import STOP_WORDS, WORD, fold, has_cjk, parts, stem
 from indexing.search.visibility.folded import FoldedPage, Text
+from indexing.words import STOP_WORDS, WORD, fold, has_cjk, parts, stem
 
 SNIPPET_CHARACTERS = 240
 MAX_SECTIONS = 3

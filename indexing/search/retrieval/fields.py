@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from indexing.search.query.words import has_cjk
 from indexing.store.analysis import OTHER
 from indexing.store.index import Json, terms
+from indexing.words import has_cjk
 
 _SCRIPTS = {
     "ar": "[\u0600-\u06ff]",

@@ -19,10 +19,10 @@ from indexing.search.query.parser import (
     sought,
     start_of,
 )
-from indexing.search.query.words import STOP_WORDS, WORD, fold, has_cjk
 from indexing.search.retrieval.fields import Fields, match
 from indexing.store.index import Json, all_of, any_of, term, terms
 from indexing.urls import hostname_of, normalize, path_of
+from indexing.words import STOP_WORDS, WORD, fold, has_cjk
 
 NOTHING: Json = {"match_none": {}}
 LONG_QUERY = 5  # words; from here on it is a sentence or a pasted message

@@ -8,12 +8,12 @@ from itertools import pairwise
 from config.ranking import Weights
 from indexing.content.symbols import symbols
 from indexing.search.query.parser import AllOf, Prefix, Word, sought
-from indexing.search.query.words import STOP_WORDS, WORD
 from indexing.search.retrieval.fields import Fields, match
 from indexing.search.retrieval.matching import addresses, prefix_in
 from indexing.store.index import Json, all_of, term, terms
 from indexing.store.names import name_key
 from indexing.store.pages import authority
+from indexing.words import STOP_WORDS, WORD
 
 SENTENCE = 8  # words; so long a query is no name, and a heading that shares a word with it means little
 PROXIMITY_SLOP = 6

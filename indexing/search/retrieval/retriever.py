@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from config.ranking import Weights
 from indexing.search.query.parser import MAX_WORDS, AllOf, Word, parse, size, sought
 from indexing.search.query.request import SearchRequest
-from indexing.search.query.words import has_cjk
 from indexing.search.retrieval import facets
 from indexing.search.retrieval.categories import category_filter
 from indexing.search.retrieval.clicks import click_shares, query_key
@@ -19,6 +18,7 @@ from indexing.search.retrieval.ranking import Ranking
 from indexing.search.retrieval.spelling import corrected
 from indexing.search.visibility.pages import Hit, VisiblePages
 from indexing.store.index import Json, all_of, terms
+from indexing.words import has_cjk
 
 MAX_LINKING_PAGES = 5000
 FEW_FOR_LONG_QUERY = 10  # a page that has every word of a sentence is luck, not the only answer

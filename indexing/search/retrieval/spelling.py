@@ -6,11 +6,11 @@ import re
 from rapidfuzz.distance import OSA
 
 from indexing.search.query.parser import AllOf, AnyOf, Node, Word, clean
-from indexing.search.query.words import STOP_WORDS, WORD, fold, has_cjk
 from indexing.search.retrieval.fields import match
 from indexing.search.retrieval.matching import NOTHING, Matcher, addresses
 from indexing.search.visibility.pages import VisiblePages
 from indexing.store.index import all_of
+from indexing.words import STOP_WORDS, WORD, fold, has_cjk
 
 MIN_LENGTH = 4
 TWO_SLIPS_FROM = 8

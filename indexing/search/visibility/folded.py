@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 
 import stringzilla
 
+from indexing.content.quotable import quotable
 from indexing.records.page import Page
-from indexing.search.query.words import fold
-from indexing.search.visibility.quotable import quotable
+from indexing.words import fold
 
 
 class Text:

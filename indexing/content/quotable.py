@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import replace
 
 from indexing.records.page import Page, Section
-from indexing.search.query.words import WORD, fold
+from indexing.words import WORD, fold
 
 GAP = " … "
 

@@ -4,7 +4,7 @@ COPY . /source
 RUN pip install --no-cache-dir /source && rm -r /source \
     && useradd --create-home silkline && install -d -o silkline /data
 USER silkline
-ENV SILKLINE_HOME=/data SILKLINE_LOG_FORMAT=json
+ENV SILKLINE_HOME=/data HF_HOME=/data/models SILKLINE_LOG_FORMAT=json
 VOLUME /data
 EXPOSE 8080
 ENTRYPOINT ["silkline"]

@@ -24,6 +24,9 @@ class Weights(Section):
     name: Weight = 2.0  # the query is the whole title, or a whole heading
     mention: Weight = 0.5  # the query holds the page's short name
 
+    # Closeness in meaning multiplies the score, by more the more words the query has.
+    meaning: Annotated[float, Field(ge=0, le=3)] = 1.0
+
     # Each multiplies the text score by at most 1 plus its weight, and by 1 where the signal is missing.
     pagerank: Weight = 0.9
     freshness: Weight = 0.1

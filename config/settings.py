@@ -13,6 +13,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator, model_v
 
 from config.credentials import ConfiguredSite
 from config.errors import SilklineError
+from config.meaning import MeaningSettings
 from config.ranking import Weights
 from config.sites import ExistingFile, Section, Texts
 from config.validation import first_problem
@@ -59,6 +60,7 @@ class Settings(Section):
     elasticsearch: EngineSettings = Field(default_factory=EngineSettings)
     crawl: CrawlSettings = Field(default_factory=CrawlSettings)
     ranking: Weights = Field(default_factory=Weights)
+    meaning: MeaningSettings = Field(default_factory=MeaningSettings)
     synonyms: tuple[tuple[str, ...], ...] = ()
     trust_this_machine: bool = False
     log_format: Literal["text", "json"] = "text"
@@ -106,6 +108,8 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     if isinstance(engine := values.get("elasticsearch", {}), dict):
         given = {name: environ.get(f"SILKLINE_ELASTICSEARCH_{name.upper()}") for name in ENGINE_VARIABLES}
         values["elasticsearch"] = engine | {name: value for name, value in given.items() if value}
+    if isinstance(meaning := values.get("meaning", {}), dict) and (model := environ.get("SILKLINE_MODEL")):
+        values["meaning"] = meaning | {"model": model}
     try:
         return Settings.model_validate(values, context={"folder": path.absolute().parent})
     except ValidationError as error:

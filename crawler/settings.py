@@ -5,6 +5,7 @@ SPIDER_MODULES = ["crawler.spiders"]
 
 # Named, not imported: starting the local node is the business of the package above this one.
 SILKLINE_OPEN_STORE = "silkline.wiring.open_store_for_crawl"
+SILKLINE_ENRICH = True
 SILKLINE_SCHEDULED = False
 SILKLINE_SUMMARY_TO_STDOUT = False  # stdout may be carrying `-O -:json`
 

@@ -12,6 +12,7 @@ from silkline.commands import (
     backup,
     crawl,
     engine,
+    enrich,
     evaluate,
     importing,
     rank,
@@ -44,6 +45,7 @@ def build() -> typer.Typer:
     app.command()(status.status)
     app.command()(why.why)
     app.command()(rank.rank)
+    app.command()(enrich.enrich)
     app.command("eval")(evaluate.evaluate)
     app.command("import")(importing.import_file)
     app.command()(rebuild.rebuild)

@@ -1,4 +1,4 @@
-"""Keeps the web server, the crawl and the local engine running, and starts a ranking when one is due."""
+"""Keeps the web server, the crawl and the local engine running, and starts ranking and enrichment when they are due."""
 
 import signal
 import time
@@ -29,7 +29,8 @@ class Supervisor:
         self._chores = Chores(self._engine)
         self._server, self._crawl = server, crawl
         self._ranking = Job("Ranking", ("silkline", "rank", "--scheduled"))
-        self._children = [child for child in (server, crawl, self._ranking) if child]
+        self._enrichment = Job("Enrichment", ("silkline", "enrich", "--scheduled"))
+        self._children = [child for child in (server, crawl, self._ranking, self._enrichment) if child]
 
     def run(self) -> None:
         """Until SIGINT, SIGTERM or SIGHUP."""
@@ -65,7 +66,8 @@ class Supervisor:
             return False
         if child is self._server:
             return True
-        return not self._engine.is_full and (child is self._crawl or self._chores.ranking_is_due)
+        is_due = self._chores.ranking_is_due if child is self._ranking else self._chores.enrichment_is_due
+        return not self._engine.is_full and (child is self._crawl or is_due)
 
     def _start(self, child: Child) -> None:
         try:

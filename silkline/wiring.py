@@ -73,6 +73,14 @@ def open_store_for_crawl() -> Store:
     return opening_for_crawl().result()
 
 
+def open_store_for_job(niceness: int) -> Store:
+    """For a job that a supervisor starts."""
+    os.nice(niceness)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it gives up its leases
+    stop_with_parent()
+    return open_store(patient=True)
+
+
 def stop_with_parent() -> None:
     """A child of `silkline up` must not keep its port or its leases after the parent is killed."""
 

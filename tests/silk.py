@@ -37,12 +37,18 @@ class Silk:
             "SILKLINE_HOME": str(home),
             "SILKLINE_INDEX": f"test{uuid.uuid4().hex[:10]}",
             "SILKLINE_ELASTICSEARCH_URL": engine_url,
+            "SILKLINE_MODEL": "none",  # until a test asks for it
         }
         self._processes = []
 
     def configure(self, toml):
         (self.home / "silkline.toml").write_text(toml)
         self.__dict__.pop("store", None)
+
+    def with_meaning(self):
+        del self.env["SILKLINE_MODEL"]
+        self.__dict__.pop("store", None)
+        return self
 
     @cached_property
     def store(self):

@@ -30,12 +30,15 @@ def _parameter(name: str, schema: Schema, description: str) -> Schema:
 
 _RESULT = _object(
     url="string", title="string", snippet={"type": "string", "description": "Escaped HTML with <mark> tags."},
-    page_url="string", position="integer", score="number", site="string", type="string", language="string?",
+    page_url="string", position="integer", score="number",
+    matched={"enum": ["all", "some", "meaning", None], "description": "By all of the words, some, or meaning alone."},
+    site="string", type="string", language="string?",
     published="string?", sections=_list(_object(title="string", url="string")), cached="boolean",
     cluster="string", similar="integer", more_on_site="integer", source="string?", ticket="string",
 )  # fmt: skip
 _ANSWER = _object(
     query="string", total="integer", page="integer", size="integer", corrected="string?", relaxed="boolean",
+    answer=_object(text="string", title="string", url="string") | {"type": ["object", "null"]},
     results=_list(_RESULT),
     pinned=_list(_object(url="string", title="string", description="string", sponsor="string", ticket="string")),
     facets={"type": "object", "additionalProperties": _list(_object(value="string", count="integer"))},

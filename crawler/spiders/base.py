@@ -29,6 +29,7 @@ from crawler.run.progress import ProgressShow
 from crawler.run.report import Tally
 from crawler.selection import Selection
 from crawler.spiders.stock_settings import unused_settings
+from indexing.jobs.enrichment.job import enrich_if_due
 from indexing.jobs.ranking.job import rank
 from indexing.jobs.sites.adding import sync_sites
 from indexing.jobs.sites.editing import sweep
@@ -150,9 +151,8 @@ class FrontierSpider(scrapy.Spider):
         return visit
 
     async def closed(self, reason: str) -> None:
-        problems = []
+        problems, searchable = [], None
         if crawl := getattr(self, "crawl", None):
-            searchable = None
             try:
                 if not self._error:
                     searchable = await self._finish(is_stopped=reason == "shutdown")
@@ -171,8 +171,21 @@ class FrontierSpider(scrapy.Spider):
                     problems.append("Nothing is lost: the same command goes on from here.")
         for problem in filter(None, (self._error, *problems)):
             say(problem)
+        if searchable and self.settings.getbool("SILKLINE_ENRICH", True):
+            problems += await self._enrich()
         if self._error or problems:
             self.crawler.stats.set_value("finish_reason_error", True)
+
+    async def _enrich(self) -> list[str]:
+        """Return what went wrong."""
+        store = self.crawl.store
+        store.client.patience = store.settings.elasticsearch.patience
+        try:
+            await asyncio.to_thread(enrich_if_due, store, say, is_stopping=lambda: not self.crawler.crawling)
+        except SilklineError as error:
+            say(str(error))
+            return [str(error)]
+        return []
 
     async def _finish(self, is_stopped: bool) -> int | None:
         """Return how many pages are searchable, if the crawl has come to its end."""

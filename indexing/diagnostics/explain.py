@@ -22,6 +22,7 @@ MEANINGS = {
     "proximity": "the words close together",
     "name": "the query being its whole title, or a whole heading",
     "mention": "the query holding its short name",
+    "meaning": "how close its passages are to the query in meaning",
     "symbols": "a name such as C++ or --force, exactly",
     "pagerank": "its PageRank, against the average page's",
     "freshness": "its date",

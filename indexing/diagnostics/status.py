@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 
 from indexing.access.catalog import Catalog, read_catalog
+from indexing.jobs.enrichment.queue import Standing, standing
 from indexing.records.passes import Fault, Pass
 from indexing.records.site import Site, Source
 from indexing.records.url_state import Status, UrlState
@@ -34,6 +35,7 @@ class Overview:
     urls: dict[str, int]
     sites: list[SiteOverview]
     crawling: bool
+    meaning: Standing | None  # None where search by meaning is off
     warnings: list[str]
     engine: str
     engine_url: str
@@ -44,7 +46,7 @@ class Overview:
 
 
 def overview(store: Store, refresh: bool = True) -> Overview:
-    for index in (store.pages, store.urls, store.tables) if refresh else ():
+    for index in (store.pages, store.urls, store.vectors, store.tables) if refresh else ():
         index.refresh()
     now, pages, catalog = time.time(), store.pages.per_site(), read_catalog(store)
     queued = store.urls.tally("site", all_of(term("status", Status.QUEUED), term("failures", 0)))
@@ -75,7 +77,8 @@ def overview(store: Store, refresh: bool = True) -> Overview:
         pages=sum(site.pages for site in sites),
         urls=store.urls.tally("status", all_of(but=[term("is_listing", True)])),
         sites=sites,
-        crawling=bool(store.live_progress()) or any(lease.is_live(now) for lease in store.lease_records.all()),
+        crawling=bool(store.live_progress() or store.live_leases()),
+        meaning=standing(store) if store.settings.meaning.is_on else None,
         warnings=warnings,
         engine=store.server,
         engine_url=store.client.address,

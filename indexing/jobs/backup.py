@@ -25,7 +25,7 @@ from indexing.store.store import REBUILD, SNAPSHOT_SECONDS, Store
 
 MANIFEST = "silkline-backup.json"
 # The reverse of a crawl's order of writing, so that a backup made during one marks nothing done that it lacks.
-ORDER = (Kind.URLS, Kind.PAGES, Kind.LINKS, Kind.COPIES, Kind.CLAIMS, Kind.USAGE, Kind.TABLES)
+ORDER = (Kind.URLS, Kind.PAGES, Kind.LINKS, Kind.COPIES, Kind.VECTORS, Kind.CLAIMS, Kind.USAGE, Kind.TABLES)
 
 
 def backup(store: Store, path: Path, overwrite: bool = False) -> dict[str, int]:
@@ -76,7 +76,7 @@ def restore(
         with store.leases().holding(REBUILD):
             if store.is_busy(but=REBUILD):
                 raise SilklineError("A crawl is under way. Stop it before restoring.")
-            records = guarded(store, upgraded(lambda kind: _records(archive, kind), version))
+            records = guarded(store, upgraded(lambda kind: _records(archive, kind, version), version))
             with generations.filled(store, with_progress(records, counts, "Restoring", say)) as names:
                 replaced = generations.swap(store, names)
     time.sleep(SNAPSHOT_SECONDS)
@@ -101,13 +101,16 @@ def _verified(archive: zipfile.ZipFile, path: Path) -> tuple[int, dict[str, int]
     manifest = orjson.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
         raise SilklineError(f"{path} has format {manifest['format']}, from a newer Silkline than this one: upgrade")
-    counts = {kind.value: sum(1 for _ in _records(archive, kind)) for kind in ORDER}  # which checks each CRC
-    if counts != manifest["counts"] or manifest["format"] < 1:
+    # Reading them checks each CRC.
+    counts = {kind.value: sum(1 for _ in _records(archive, kind, manifest["format"])) for kind in ORDER}
+    if counts != {Kind.VECTORS: 0} | manifest["counts"] or manifest["format"] < 1:
         raise ValueError
     return manifest["format"], counts
 
 
-def _records(archive: zipfile.ZipFile, kind: Kind) -> Iterator[tuple[str, Json]]:
+def _records(archive: zipfile.ZipFile, kind: Kind, version: int) -> Iterator[tuple[str, Json]]:
+    if kind is Kind.VECTORS and version == 1:
+        return
     with archive.open(f"{kind}.jsonl") as member:
         for line in io.BufferedReader(member):  # type: ignore[type-var]
             identifier, source = orjson.loads(line)

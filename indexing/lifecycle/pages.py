@@ -119,7 +119,7 @@ def remove_pages(store: Store, urls: Collection[str], rows: bool = False) -> Non
         _remember_private(store, {url: page.access for url, page in going.items()})
         # The page goes last: while it is there, a repeat of the removal finds it.
         unheld = [url for url in urls if url in going or url not in stored]
-        for index in (store.links, store.copies):
+        for index in (store.links, store.copies, store.vectors):
             index.write((Write("delete", index.name, digest(url)) for url in unheld), refresh=True)
         store.copies.sweep(unheld)
         deletions = (Write("delete", store.pages.name, digest(url), revision=p.revision) for url, p in going.items())
@@ -131,7 +131,7 @@ def remove_pages(store: Store, urls: Collection[str], rows: bool = False) -> Non
 def refile_pages(store: Store, sites: Mapping[str, str]) -> None:
     """Move crawled pages, by URL, to the sites that now own their URLs, so that they stay and go with those."""
     moving = [url for url, page in store.pages.facts(sites).items() if not page.row]
-    for index in (store.links, store.copies, store.pages):
+    for index in (store.links, store.copies, store.vectors, store.pages):
         index.write((Write("update", index.name, digest(url), {"site": sites[url]}) for url in moving), refresh=True)
 
 
@@ -140,7 +140,7 @@ def purge_site(store: Store, site: str) -> None:
     request_ranking(store)
     if site == ROWS.id:
         _remember_private(store, store.pages.restricted_rows())
-    for index in (store.pages, store.links, store.copies, store.claims, store.urls):
+    for index in (store.pages, store.links, store.copies, store.vectors, store.claims, store.urls):
         index.delete_where(term("site", site))
     request_ranking(store)  # again, for a ranking that began meanwhile
 

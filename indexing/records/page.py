@@ -1,5 +1,6 @@
 """A page as it is indexed, with its links and its stored copy."""
 
+import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -101,3 +102,8 @@ class PageFacts:
     access: Access
     signals: Signals
     revision: tuple[int, int]
+
+
+def checksum(version: str) -> int:
+    """Small enough that the engine's sum over any number of pages is exact."""
+    return zlib.crc32(version.encode()) >> 6

@@ -43,6 +43,7 @@ def _local(visible: VisiblePages, request: SearchRequest) -> Answer:
         reachable=min(max(found.total - held_back, shown), found.total),
         results=present(visible, found, request),
         corrected=found.plan.text if found.plan.text != request.q else None,
-        relaxed=found.plan.relaxed,
+        relaxed=found.plan.relaxed
+        or (bool(found.hits) and all(found.plan.matched(hit) != "all" for hit in found.hits)),
         facets=facets.choices(visible, found.answer),
     )

@@ -27,7 +27,9 @@ def stored(store: Store) -> Iterator[Records]:
     """
 
     def read(kind: Kind) -> Generator[tuple[str, Json], None, None]:
-        for hit in index_of(store, kind).scan(_LASTING, 200 if kind in (Kind.PAGES, Kind.COPIES) else 2000):
+        for hit in index_of(store, kind).scan(
+            _LASTING, 200 if kind in (Kind.PAGES, Kind.COPIES, Kind.VECTORS) else 2000
+        ):
             yield hit["_id"], hit["_source"]
 
     with ExitStack() as scans:

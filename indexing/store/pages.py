@@ -2,12 +2,12 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from indexing.records.access import INHERITED, Access
-from indexing.records.page import Page, PageFacts, Section, Signals
+from indexing.records.page import Page, PageFacts, Section, Signals, checksum
 from indexing.store.analysis import language_key
 from indexing.store.index import MAX_BUCKETS, Index, Json, Write, all_of, term, terms
 from indexing.store.names import home_keys, name_key, short_names
@@ -105,6 +105,20 @@ class Pages(Index):
     def urls(self, query: Json) -> Iterator[str]:
         return (hit["fields"]["url"][0] for hit in self.scan(query, 5000, _source=False, docvalue_fields=["url"]))
 
+    def versions(self, query: Json) -> dict[str, str]:
+        """By URL, the highest PageRank first."""
+        hits = self.scan(query, 5000, _source=False, docvalue_fields=["url", "version", "pagerank"])
+        rows = sorted(
+            (-row.get("pagerank", [1])[0], row["url"][0], row["version"][0]) for row in (h["fields"] for h in hits)
+        )
+        return {url: version for _, url, version in rows}
+
+    def totals(self, query: Json) -> tuple[int, int]:
+        """How many pages there are, and the sum of their checksums."""
+        body = {"query": query, "size": 0, "track_total_hits": True, "aggs": {"sum": {"sum": {"field": "checksum"}}}}
+        answer = self.search(body)
+        return answer["hits"]["total"]["value"], int(answer["aggregations"]["sum"]["value"])
+
     def restricted_rows(self) -> dict[str, Access]:
         hits = self.scan(RESTRICTED_ROWS, 5000, _source=False, docvalue_fields=["url", "readers"])
         return {hit["fields"]["url"][0]: read_access(hit["fields"]["readers"]) for hit in hits}
@@ -145,6 +159,11 @@ class Pages(Index):
         return self.tally("site", None if sites is None else terms("site", sites))
 
 
+def written_in(languages: Sequence[str]) -> Json:
+    """With the pages that are too short to tell. No languages means all."""
+    return terms("written_in", ["", *languages]) if languages else {"match_all": {}}
+
+
 def document(page: Page, signals: Signals) -> Json:
     key = language_key(page.stemmer)
     hostname = hostname_of(page.url)
@@ -163,6 +182,7 @@ def document(page: Page, signals: Signals) -> Json:
         **{name: getattr(page, name) for name in _PLAIN_FIELDS},
         **_signal_fields(signals),
         "cluster": signals.cluster or page.content_hash,
+        "checksum": checksum(page.version),
         "scopes": scopes_of(page.url),
         "readers": reader_terms(page.access),
         "host": host_of(page.url),

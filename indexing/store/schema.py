@@ -19,12 +19,13 @@ class Kind(StrEnum):
     LINKS = "links"
     COPIES = "copies"
     CLAIMS = "claims"
+    VECTORS = "vectors"
     TABLES = "ledger"
     USAGE = "visits"
 
 
 # Whoever finishes writing refreshes. These only bound how late others see a crawl that is under way.
-_REFRESH = {Kind.PAGES: "3s", Kind.TABLES: "1s", Kind.USAGE: "1s"}
+_REFRESH = {Kind.PAGES: "3s", Kind.VECTORS: "3s", Kind.TABLES: "1s", Kind.USAGE: "1s"}
 
 
 def _typed(kind: str, names: str, **options: object) -> Json:
@@ -49,8 +50,14 @@ def _page_properties() -> Json:
         **_typed(
             "keyword", "url site host place folders file_type language stemmer cluster recipe readers anchor_rules"
         ),
-        **_typed("keyword", "domains symbols title_key short_names heading_keys home_keys scopes", doc_values=False),
-        **_typed("keyword", "content_hash minhash names signals_hash version", index=False),
+        **_typed(
+            "keyword",
+            "written_in domains symbols title_key short_names heading_keys home_keys scopes",
+            doc_values=False,
+        ),
+        **_typed("keyword", "content_hash minhash names signals_hash", index=False),
+        **_typed("keyword", "version"),
+        **_typed("long", "checksum", index=False),
         **_typed("float", "pagerank authority"),
         **_typed("date", "published", format="epoch_second"),
         **_typed("double", "expires"),
@@ -73,6 +80,10 @@ def _properties(kind: Kind) -> Json:
         Kind.LINKS: _typed("keyword", "site") | _typed("keyword", "targets", doc_values=False),
         Kind.COPIES: _typed("keyword", "site shuffle part_of"),
         Kind.CLAIMS: _typed("keyword", "site"),
+        Kind.VECTORS: _typed("keyword", "site model")
+        | _typed("keyword", "url version", index=False)
+        | _typed("long", "checksum count", index=False)
+        | _typed("boolean", "is_complete"),
         Kind.TABLES: _typed("keyword", "kind") | _typed("long", "checksum", index=False),
         Kind.USAGE: _typed("keyword", "kind query url") | _typed("double", "at seconds") | _typed("integer", "total"),
     }[kind]

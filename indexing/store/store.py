@@ -11,6 +11,7 @@ from indexing.records.host import Backoff, RobotsFile
 from indexing.records.passes import PROGRESS_SECONDS, Fault, History, Progress
 from indexing.records.ranking import Changes, RankingRun
 from indexing.records.site import Site, Sites
+from indexing.records.vectors import ModelTrouble
 from indexing.store import schema
 from indexing.store.claims import Claims
 from indexing.store.connection import connect, refuses_strangers, server_name
@@ -23,9 +24,11 @@ from indexing.store.schema import Kind
 from indexing.store.tables import Table
 from indexing.store.url_states import UrlStates
 from indexing.store.usage import Usage
+from indexing.store.vectors import VectorIndex
 
 SITES, ACCESS_RULES = "site scope", "access rule"
 REBUILD = "job rebuild"
+ENRICHING = "enriching "  # and a URL
 SNAPSHOT_SECONDS = 1.0  # how long a web process may go on with the sites and rules as it last read them
 
 
@@ -39,6 +42,7 @@ class Store:
         self.links = LinkIndex(client, names[Kind.LINKS])
         self.copies = Copies(client, names[Kind.COPIES])
         self.claims = Claims(client, names[Kind.CLAIMS])
+        self.vectors = VectorIndex(client, names[Kind.VECTORS])
         self.usage = Usage(client, names[Kind.USAGE])
         self.tables = tables = Index(client, names[Kind.TABLES])
         # Not "site": a server of format 1 that is still running would take these, with no groups, for public.
@@ -61,6 +65,7 @@ class Store:
         self.progress = Table(tables, "progress", Progress)
         self.faults = Table(tables, "fault", Fault)
         self.histories = Table(tables, "history", History)
+        self.model_troubles = Table(tables, "model trouble", ModelTrouble)
         self.server, self.format = "", schema.FORMAT
         client.on_block = self._outwait_rebuild
 
@@ -91,9 +96,13 @@ class Store:
         return [row for row in self.progress.all() if row.at > time.time() - 5 * PROGRESS_SECONDS]
 
     def is_busy(self, but: str = "") -> bool:
-        """Whether any process holds a lease, other than the one named."""
+        """Whether any process holds a lease, other than the one named. Enrichment can lose nothing, so it is no bar."""
         self.tables.refresh()
-        return any(lease.name != but and lease.is_live(time.time()) for lease in self.lease_records.all())
+        return any(name != but for name in self.live_leases())
+
+    def live_leases(self) -> list[str]:
+        names = (lease.name for lease in self.lease_records.all() if lease.is_live(time.time()))
+        return [name for name in names if not name.startswith(ENRICHING)]
 
     def leases(self) -> Leases:
         return Leases(self.lease_records)

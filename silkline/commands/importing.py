@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from config.logs import say
+from silkline.commands.options import NoEnrich
 from silkline.output import AsJson, plain, print_json
 
 _LINES_NAMED = 5
@@ -30,9 +31,11 @@ def import_file(
     public: Annotated[
         bool, typer.Option("--public", help="Publish the rows that do not say they are private.")
     ] = False,
+    no_enrich: NoEnrich = False,
     as_json: AsJson = False,
 ) -> None:
     """Add or replace documents from a database's export. Exits with 1 if any row was refused."""
+    from indexing.jobs.enrichment.job import enrich_if_due
     from indexing.jobs.importing.job import import_rows
     from indexing.jobs.importing.options import ImportOptions
     from indexing.jobs.importing.rows import read_rows
@@ -51,6 +54,8 @@ def import_file(
         counts = asdict(result) | {"errors": len(result.errors)}
         print(", ".join(f"{count:,} {what.replace('errors', 'refused')}" for what, count in counts.items()) + ".")
     rank(store, only_if_requested=True)
+    if not no_enrich:
+        enrich_if_due(store, say)
     raise typer.Exit(1 if result.errors else 0)
 
 

@@ -13,6 +13,7 @@ def _finite(seconds: float | None) -> float | None:
 
 
 Urls = Annotated[list[str] | None, typer.Argument(metavar="[URL]...", help="By default, every known site.")]
+NoEnrich = Annotated[bool, typer.Option("--no-enrich", help="Leave search by meaning to `silkline enrich`.")]
 Delay = Annotated[
     float | None,
     typer.Option(min=0, callback=_finite, help="Seconds between requests to a host. 0 is for your own site."),

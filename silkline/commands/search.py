@@ -4,6 +4,8 @@ import typer
 
 from silkline.output import AsJson, plain, print_json
 
+_MATCHED = {"some": " (some words)", "meaning": " (similar meaning)"}
+
 
 def search(
     query: Annotated[list[str], typer.Argument(metavar="QUERY")],
@@ -33,14 +35,17 @@ def search(
     if answer.corrected:
         print(f"Showing results for: {answer.corrected}")
     if answer.relaxed:
-        print("Few or no pages have all of the words, so these may lack some.")
+        print("These results may lack some of the words.")
     for name, trouble in answer.silent_peers.items():
         print(f"{name} {trouble}.")
     for pin in answer.pinned:
         print(plain(f"{f'Sponsored by {pin.sponsor}' if pin.sponsor else 'Pinned'}: {pin.title} {pin.url}"))
+    if (first := answer.answering) and first.quote:
+        print(plain(f"“{first.quote.text}”\n  From {first.page.title}\n"))
     print(f"{answer.total:,} {'result' if answer.total == 1 else 'results'}")
     for result in answer.results:
         snippet = "".join(typer.style(plain(text), bold=hit) for text, hit in result.snippet.pieces())
         title = typer.style(plain(result.page.title), fg="blue", bold=True)
+        title += _MATCHED.get(result.matched or "", "")
         typer.echo(f"\n{result.position:>2}. {title}\n    {typer.style(result.url, fg='green')}\n    {snippet}")
     return None

@@ -10,6 +10,8 @@ def status(as_json: AsJson = False) -> None:
     if as_json:
         return print_json(summary.json())
     print(f"{summary.pages:,} pages are searchable{'; a crawl is under way' if summary.crawling else ''}.")
+    if summary.meaning:
+        print(summary.meaning.line)
     print(f"Engine: {summary.engine} at {summary.engine_url}, prefix {summary.index}")
     if summary.sites:
         print()

@@ -1,6 +1,7 @@
 """Sites: their state, their rules, and held removals."""
 
 from dataclasses import replace
+from typing import Any
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
@@ -11,6 +12,7 @@ from indexing.access.catalog import read_catalog
 from indexing.access.declaring import Declaration, declared
 from indexing.access.rules import AccessRules
 from indexing.diagnostics.status import overview, site_report
+from indexing.jobs.enrichment.queue import standing
 from indexing.jobs.sites import editing
 from indexing.jobs.sites.adding import add_sites, said
 from indexing.lifecycle.exclusions import would_drop
@@ -39,13 +41,13 @@ blueprint = Blueprint("sites", __name__)
 @blueprint.get("")
 def overview_page(problem: str = "") -> str:
     store = services().store
-    values = {"summary": overview(store), "catalog": read_catalog(store), "lines": _progress(), "problem": problem}
+    values = {"summary": overview(store), "catalog": read_catalog(store), "problem": problem, **_progress()}
     return render_template("admin/overview.html", **values)
 
 
 @blueprint.get("/progress")
 def progress() -> str:
-    return render_template("admin/progress.html", lines=_progress())
+    return render_template("admin/progress.html", **_progress())
 
 
 @blueprint.post("/sites")
@@ -123,5 +125,7 @@ def _readers_if(site: Site, options: SiteOptions) -> str:
     return readers(AccessRules((*rules, rule)).of_rule(rule))
 
 
-def _progress() -> list[str]:
-    return [row.line for row in services().store.live_progress()]
+def _progress() -> dict[str, Any]:
+    store = services().store
+    meaning = standing(store) if store.settings.meaning.is_on else None
+    return {"lines": [row.line for row in store.live_progress()], "meaning": meaning}

@@ -12,6 +12,7 @@ from indexing.jobs.sites.placing import placed
 from indexing.lifecycle.changes import REQUEST
 from indexing.records.access import INHERITED, Access, AccessRule
 from indexing.records.host import Backoff
+from indexing.records.page import checksum
 from indexing.records.site import IMPORTED, ROWS, Site, Sites, Source
 from indexing.store.claims import row_claim, row_claim_id
 from indexing.store.generations import Records
@@ -90,6 +91,7 @@ class _Conversion:
         source = {name: value for name, value in source.items() if name != "anchor_sites"}
         source["has_near_duplicates"] = source.pop(RETIRED_FIELD)
         fields = {"row": row, "readers": reader_terms(own), "scopes": scopes_of(url), "anchor_rules": []}
+        source["checksum"] = checksum(source["version"])
         # Nothing says which rules its link text came from, so that waits for the next ranking.
         return without_link_text(self._refiled(source) | fields)
 

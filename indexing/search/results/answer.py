@@ -7,8 +7,10 @@ from urllib.parse import quote
 from indexing.records.page import Page, Section
 from indexing.records.site import IMPORTED
 from indexing.search.query.request import SearchRequest
+from indexing.search.results.quoting import Quote
 from indexing.search.results.snippets import Marked
 from indexing.search.retrieval.facets import Choice
+from indexing.search.retrieval.retriever import Matched
 from indexing.store.index import Json
 
 _FRAGMENT_SAFE = "!$&'()*+,;=:@/?%"
@@ -21,6 +23,8 @@ class Result:
     snippet: Marked
     position: int
     score: float = 0.0
+    matched: Matched | None = None  # a peer does not say
+    quote: Quote | None = None  # its passage that answers the question
     anchor: str = ""
     sections: tuple[Section, ...] = ()
     site: str = ""
@@ -57,6 +61,7 @@ class Result:
             "page_url": page.url,
             "position": self.position,
             "score": self.score,
+            "matched": self.matched,
             "site": self.site,
             "type": page.file_type,
             "language": page.language or None,
@@ -85,7 +90,7 @@ class Answer:
     reachable: int = 0  # by paging; fewer than the total where sites are capped
     results: list[Result] = field(default_factory=list)
     corrected: str | None = None  # the query that these results are for, where it is not the one typed
-    relaxed: bool = False  # some results lack some of the words
+    relaxed: bool = False  # few or no pages have all of the words
     facets: dict[str, list[Choice]] = field(default_factory=dict)
     pinned: list[Pinned] = field(default_factory=list)
     silent_peers: dict[str, str] = field(default_factory=dict)  # name -> what went wrong
@@ -95,7 +100,13 @@ class Answer:
     def text(self) -> str:
         return self.corrected or self.request.q
 
+    @property
+    def answering(self) -> Result | None:
+        """The first result, if one of its passages clearly answers the question."""
+        return next((result for result in self.results[:1] if result.quote), None)
+
     def json(self) -> Json:
+        first = self.answering
         return {
             "query": self.request.q,
             "total": self.total,
@@ -103,6 +114,9 @@ class Answer:
             "size": self.request.size,
             "corrected": self.corrected,
             "relaxed": self.relaxed,
+            "answer": first
+            and first.quote
+            and {"text": first.quote.text, "title": first.page.title, "url": link(first.page.url, first.quote.anchor)},
             "results": [result.json() for result in self.results],
             "pinned": list(map(asdict, self.pinned)),
             "facets": {name: [vars(choice) for choice in choices] for name, choices in self.facets.items()},

@@ -5,6 +5,7 @@ from functools import cache
 
 from indexing.search.query.request import SearchRequest
 from indexing.search.results.answer import Result
+from indexing.search.results.quoting import answering_passage
 from indexing.search.results.snippets import Highlighter
 from indexing.search.retrieval.retriever import Retrieved
 from indexing.search.visibility.pages import VisiblePages
@@ -23,7 +24,10 @@ def present(visible: VisiblePages, found: Retrieved, request: SearchRequest) -> 
     for position, hit in enumerate(hits, request.start + 1):
         text, site = texts[hit.url], visible.sites.get(hit.site)
         marker = highlighter(text.page.stemmer)
-        excerpt = marker.excerpt(text)
+        matched, near = found.plan.matched(hit), found.plan.ranking.nearness.pages.get(text.page.version)
+        excerpt = marker.excerpt_at(text, near.start) if near and matched != "all" else marker.excerpt(text)
+        is_nearest = near is not None and near.version == next(iter(found.plan.ranking.nearness.pages))
+        is_first = position == 1 and request.sort == "relevance"
         results.append(
             Result(
                 page=text.page,
@@ -31,6 +35,8 @@ def present(visible: VisiblePages, found: Retrieved, request: SearchRequest) -> 
                 snippet=excerpt.snippet,
                 position=position,
                 score=hit.score,
+                matched=matched,
+                quote=answering_passage(found.plan.text, text, near) if near and is_nearest and is_first else None,
                 snippet_is_main=excerpt.is_main,
                 anchor=excerpt.anchor,
                 sections=excerpt.sections,

@@ -103,9 +103,7 @@ class Highlighter:
         if position is None:
             return Excerpt(Marked() if page.nosnippet else self._elsewhere(folded_page), is_main=False)
         section = bisect_right(folded_page.starts, position) - 1
-        anchor = page.sections[section].anchor if section >= 0 else ""
-        if page.file_type == "html" and (in_title or (section <= 0 and folded_page.starts[:1] == [0])):
-            anchor = ""
+        anchor = "" if in_title and page.file_type == "html" else folded_page.anchor_at(position)
         if page.nosnippet:
             return Excerpt(Marked(), anchor)
         if in_title and len(page.description) > 40 and self._covers(folded_page.description.folded):
@@ -115,6 +113,13 @@ class Highlighter:
             if text.startswith(f"{page.title}\n") and position < len(page.title):  # it is shown just above
                 text, position = text[len(page.title) + 1 :], 0
         return Excerpt(self._passage(text, position), anchor, self._sections(folded_page, section, anchor))
+
+    def excerpt_at(self, folded_page: FoldedPage, position: int) -> Excerpt:
+        page, anchor = folded_page.page, folded_page.anchor_at(position)
+        if page.nosnippet:
+            return Excerpt(Marked(), anchor)
+        sections = (page.sections[bisect_right(folded_page.starts, position) - 1],) if anchor else ()
+        return Excerpt(self._passage(page.body, position), anchor, sections)
 
     def _sections(self, folded_page: FoldedPage, best: int, anchor: str) -> tuple[Section, ...]:
         page = folded_page.page
@@ -158,16 +163,14 @@ class Highlighter:
         return best
 
     def _passage(self, text: str, position: int) -> Marked:
-        earliest = max(0, position - _LEAD)
-        ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
-        start = ends[-1] if ends else earliest and (text.find(" ", earliest, position) + 1 or earliest)
+        start = sentence_start(text, position)
         end = start + SNIPPET_CHARACTERS
         passage = _OPEN_BLOCK.sub(" · ", text[start:end]).replace("\n", " ")
         if end < len(text):
             cut = passage.rfind(" ")
             passage = (passage[:cut] if cut > len(passage) - 40 else passage).rstrip(" ·,")
             passage += "" if passage.endswith((".", "。")) else "\xa0…"
-        return self.mark(f"… {passage}" if start and not ends else passage)
+        return self.mark(f"… {passage}" if is_mid_sentence(text, start) else passage)
 
     def _starts(self, folded: str) -> set[int]:
         """Where the words that may match begin, so that the others are never stemmed."""
@@ -193,6 +196,17 @@ class Highlighter:
         for part in parts(word[0]):
             if stem(part[0], self._language) in self._stems:
                 yield start + part.start(), start + part.end()
+
+
+def sentence_start(text: str, position: int) -> int:
+    """Or else that of a word a little before, where the sentence began long ago."""
+    earliest = max(0, position - _LEAD)
+    ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
+    return ends[-1] if ends else earliest and (text.find(" ", earliest, position) + 1 or earliest)
+
+
+def is_mid_sentence(text: str, start: int) -> bool:
+    return start > 0 and not any(end.end() == start for end in _SENTENCE_END.finditer(text, max(0, start - 2), start))
 
 
 def _is_letter(character: str) -> bool:

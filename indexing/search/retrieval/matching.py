@@ -29,6 +29,7 @@ LONG_QUERY = 5  # words; from here on it is a sentence or a pasted message
 MAX_PIECES = 8
 _OWN_TEXT = ("title", "body", "rest")
 _ADDRESS = re.compile(r"https?://\S+|(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost:\d+)/\S*", re.IGNORECASE)
+_CODE = re.compile(r"\d|_|[a-z][A-Z]|\w(?:[./:@#]|::|->)\w|\w\(")
 _ARABIC = re.compile("[\u0600-\u06ff]")
 _FILE_TYPES = {"htm": "html", "markdown": "md", "text": "txt", "doc": "docx", "xls": "xlsx", "ppt": "pptx"}
 
@@ -57,6 +58,15 @@ class Matcher:
         if any(isinstance(node, Phrase | Required) for node in nodes if node not in free):
             return all_of(*fixed)
         return all_of(*fixed, any_of(*(self._loosely(node) for node in free)))
+
+    def fixed(self, query: AllOf) -> list[Json]:
+        """What a page must meet however close its meaning is: all but the plain words."""
+        return [self.clause(node) for node in query.nodes if not isinstance(node, Word) or is_code(node)]
+
+    def some(self, query: AllOf) -> Json:
+        """Any of the words."""
+        words = (node for node in _without_stop_words(query) if isinstance(node, Word))
+        return any_of(NOTHING, *map(self._loosely, words))
 
     def clause(self, node: Node) -> Json:
         match node:
@@ -131,6 +141,11 @@ class Matcher:
                 return self.in_category(value)
             case Operator.LINK:
                 return terms("url", self.linking_to(addresses(value) or addresses(f"{value}/")))
+
+
+def is_code(word: Word) -> bool:
+    """Such as 1045, max_wal_size, readLine, os.path or C++: nothing else means the same."""
+    return bool(_CODE.search(word.text) or symbols(word.text))
 
 
 def pieces(word: str) -> list[str]:

@@ -1,15 +1,19 @@
 """How matches are ordered: one `function_score` query, a sum of text scores times bounded multipliers."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 from config.ranking import Weights
 from indexing.content.symbols import symbols
 from indexing.search.query.parser import AllOf, Prefix, Word, sought
 from indexing.search.retrieval.fields import Fields, match
 from indexing.search.retrieval.matching import addresses, prefix_in
+from indexing.search.retrieval.nearness import Nearness, content_words
 from indexing.store.index import Json, all_of, term, terms
 from indexing.store.names import name_key
 from indexing.store.pages import authority
@@ -39,6 +43,16 @@ _PLACES = {
 _PLACES_FOR_SENTENCE = {name: ((STEMS, ANY, share),) for name, share in (("body", 1), ("title", 0.2), ("rest", 1))}
 
 
+class _MeaningWeights(NamedTuple):
+    steepness: float  # the score grows e-fold for each 1 / steepness of closeness
+    base: float
+
+
+# By the number of words. A name wants little of meaning, and a question much.
+_MEANING = (_MeaningWeights(1, 0.5), _MeaningWeights(2, 1), _MeaningWeights(5, 3), _MeaningWeights(7, 5))
+CLOSENESS_STEP = 0.01
+
+
 @dataclass(frozen=True)
 class Ranking:
     """Each signal apart and by name, so that it can be explained, or turned off, by itself."""
@@ -48,6 +62,7 @@ class Ranking:
     weights: Weights
     today: date
     click_shares: Mapping[str, float] = field(default_factory=dict)
+    nearness: Nearness = field(default_factory=Nearness)
 
     def function_score(self, matches: Json) -> Json:
         # The floor orders pages by their multipliers where there is no text to score, as for `site:` alone.
@@ -83,6 +98,9 @@ class Ranking:
         if not is_sentence:
             yield from self._short_query(typed, words)
         yield from self._term("name", "title_key", name_key(typed))
+        if self.nearness.pages:  # so that a page with none of the words has something to multiply
+            near = terms("version", self.nearness.pages)
+            yield "meaning", {"constant_score": {"filter": near, "boost": self._for_meaning().base}}
         for node in wanted:
             for place in ("title", "headings", "body") if isinstance(node, Prefix) else ():
                 yield (
@@ -140,6 +158,7 @@ class Ranking:
             recent = {"range": {"published": {"gte": since, "format": "date_optional_time"}}}
             origin = str((self.today - date(1970, 1, 1)).days * 86400)
             yield "freshness", _rising("published", origin, f"{FRESH_DAYS}d", weights.freshness, recent)
+        yield from (("meaning", function) for function in self._closeness())
         for url, strength in self.click_shares.items():
             yield "clicks", {"filter": term("url", url), "weight": 1 + weights.clicks * strength}
         typed = " ".join(node.text for node in wanted)
@@ -156,6 +175,19 @@ class Ranking:
         yield "spam", {"filter": term("demoted", True), "weight": 1 / (1 + weights.spam)}
         if pasted := [url for node in wanted for url in addresses(node.text)]:
             yield "pasted", {"filter": terms("url", pasted), "weight": PASTED_URL}
+
+    def _for_meaning(self) -> _MeaningWeights:
+        return _MEANING[min(len(content_words(self.query)), len(_MEANING)) - 1]
+
+    def _closeness(self) -> Iterator[Json]:
+        """In steps, since each function costs the engine a query."""
+        steps: dict[int, list[str]] = defaultdict(list)
+        for version, near in self.nearness.pages.items():
+            steps[round((near.closeness - self.nearness.floor) / CLOSENESS_STEP)].append(version)
+        steepness = self.weights.meaning * self._for_meaning().steepness
+        for step, versions in steps.items():
+            if step:
+                yield {"filter": terms("version", versions), "weight": math.exp(steepness * step * CLOSENESS_STEP)}
 
 
 def _partial(words: list[str]) -> float:

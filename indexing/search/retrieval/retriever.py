@@ -1,10 +1,11 @@
-"""From a search request to its hits: all the words, then their likely spelling, then any of them."""
+"""From a search request to its hits: by words and meaning, then by the likely spelling, then by any word."""
 
 import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import Literal
 
 from config.ranking import Weights
 from indexing.search.query.parser import MAX_WORDS, AllOf, Word, parse, size, sought
@@ -14,15 +15,20 @@ from indexing.search.retrieval.categories import category_filter
 from indexing.search.retrieval.clicks import click_shares, query_key
 from indexing.search.retrieval.fields import Fields, languages_for
 from indexing.search.retrieval.matching import LONG_QUERY, Matcher
+from indexing.search.retrieval.nearness import content_words, has_meaning, nearness
 from indexing.search.retrieval.ranking import Ranking
 from indexing.search.retrieval.spelling import corrected
 from indexing.search.visibility.pages import Hit, VisiblePages
-from indexing.store.index import Json, all_of, terms
+from indexing.store.index import Json, all_of, any_of, terms
 from indexing.words import has_cjk
 
 MAX_LINKING_PAGES = 5000
 FEW_FOR_LONG_QUERY = 10  # a page that has every word of a sentence is luck, not the only answer
+ANY_WORD_FROM = 3  # words, less stop words
 _CAPPING_WINDOW = 60
+
+Matched = Literal["all", "some", "meaning"]
+ALL, SOME = "all", "some"
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,24 @@ class Plan:
     ranking: Ranking
     matches: Json
     relaxed: bool = False
+    is_fused: bool = False  # meaning has a say
+
+    def matched(self, hit: Hit) -> Matched:
+        if ALL in hit.met or not (self.relaxed or self.is_fused):
+            return "all"
+        return "some" if SOME in hit.met or not self.is_fused else "meaning"
+
+    def labels(self) -> list[Json]:
+        """Clauses that score nothing, and whose names come back with the hits that meet them."""
+        ways = {ALL: self.matcher.strict(self.query)} if self.relaxed or self.is_fused else {}
+        ways |= {SOME: self.matcher.some(self.query)} if self.is_fused else {}
+        return [{"bool": {"filter": clause, "_name": name}} for name, clause in ways.items()]
+
+    def scored(self, matches: Json) -> Json:
+        query = self.ranking.function_score(matches)
+        labels = self.labels()
+        # Beside `match_all`, the engine need not run the labels until it fetches the hits.
+        return {"bool": {"must": query, "filter": any_of({"match_all": {}}, *labels)}} if labels else query
 
 
 @dataclass(frozen=True)
@@ -55,18 +79,16 @@ class Retriever:
         filters = list(facets.chosen_filters(self._visible, request))
         filters += [category_filter(self._visible, request.category)] if request.category else []
         filters += [] if among is None else [terms("url", among)]
-        found = self._run(self.plan(request.q), request, filters)
+        found = self._attempt(request.q, request, filters)
         plan = found.plan
+        has_every_word = (found.total and not plan.is_fused) or any(ALL in hit.met for hit in found.hits)
         if (
-            not found.total
+            not has_every_word
             and request.correct
             and (text := corrected(self._visible, plan.matcher, plan.text, plan.query))
         ):
-            found = self._run(plan := self.plan(text), request, filters)
-        enough = FEW_FOR_LONG_QUERY if len(list(sought(plan.query))) >= LONG_QUERY else 1
-        if found.total < enough and (matches := plan.matcher.relaxed(plan.query)):
-            wider = self._run(replace(plan, matches=matches, relaxed=True), request, filters)
-            found = wider if wider.total > found.total else found
+            found = self._attempt(text, request, filters)
+        found = self._widened(found, request, filters)
         if request.per_site and request.sort == "relevance" and len(facets.counts(found.answer, "site")) > 1:
             sites = facets.site_counts(self._visible, found.plan.matches, found.answer, request.per_site)
             most = max(Counter(hit.site for hit in found.hits).values(), default=0)
@@ -94,6 +116,44 @@ class Retriever:
         ranking = Ranking(query, fields, self._weights, datetime.now(UTC).date(), shares)
         return Plan(text, query, matcher, ranking, matcher.strict(query))
 
+    def _attempt(self, text: str, request: SearchRequest, filters: list[Json]) -> Retrieved:
+        plan = self.plan(text)
+        if not self._weights.meaning or not has_meaning(self._visible, plan.query):
+            return self._run(plan, request, filters)
+        # The candidates are chosen before the filters, so that a filter gives as many results as its count said.
+        found = self._run(self._fused(plan, request, []), request, filters)
+        if filters and not found.total:
+            found = self._run(self._fused(plan, request, filters), request, filters)
+        return found
+
+    def _fused(self, plan: Plan, request: SearchRequest, filters: list[Json]) -> Plan:
+        """Pages with all the words, pages that are close in meaning and, for a longer query, pages with some."""
+        fixed, some = plan.matcher.fixed(plan.query), plan.matcher.some(plan.query)
+        near = nearness(
+            self._visible, plan.query, plan.ranking.function_score(all_of(*fixed, *filters, some)), [*fixed, *filters]
+        )
+        if near is None:
+            return plan
+        ways = [plan.matches, terms("version", near.admitted)]
+        if len(content_words(plan.query)) >= ANY_WORD_FROM and request.sort == "relevance":
+            ways[0] = some
+        return replace(
+            plan,
+            ranking=replace(plan.ranking, nearness=near),
+            matches=all_of(*fixed, any_of(*ways)),
+            is_fused=True,
+        )
+
+    def _widened(self, found: Retrieved, request: SearchRequest, filters: list[Json]) -> Retrieved:
+        plan = found.plan
+        enough = FEW_FOR_LONG_QUERY if len(list(sought(plan.query))) >= LONG_QUERY else 1
+        if found.total >= enough or (matches := plan.matcher.relaxed(plan.query)) is None:
+            return found
+        if plan.is_fused:
+            matches = any_of(matches, plan.matches)
+        wider = self._run(replace(plan, matches=matches, relaxed=True), request, filters)
+        return wider if wider.total > found.total else found
+
     def _run(self, plan: Plan, request: SearchRequest, filters: list[Json]) -> Retrieved:
         if not plan.query.nodes:
             return Retrieved(plan)
@@ -103,7 +163,7 @@ class Retriever:
             body["collapse"] = {"field": "cluster"}
         if request.sort == "date":
             body["sort"] = [{"published": {"order": "desc", "missing": "_last"}}, "_score"]
-        query = plan.ranking.function_score(plan.matches)
+        query = plan.scored(plan.matches)
         hits, answer = self._visible.hits(query, aggs=facets.aggregations(self._visible), **body)
         total = answer["hits"]["total"]["value"]
         if len(hits) < request.size and (hits or not request.start):  # the last page tells exactly
@@ -121,7 +181,7 @@ class Retriever:
             full = [site for site, count in shown.items() if count == request.per_site]
             rest = all_of(plan.matches, but=[terms("site", full), terms("cluster", [hit.cluster for hit in kept])])
             window = max(_CAPPING_WINDOW, wanted - len(kept))
-            hits, _ = self._visible.hits(plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"})
+            hits, _ = self._visible.hits(plan.scored(rest), size=window, collapse={"field": "cluster"})
             for hit in hits:
                 if shown[hit.site] < request.per_site:
                     shown[hit.site] += 1

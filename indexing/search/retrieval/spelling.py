@@ -1,4 +1,4 @@
-"""Spelling correction from the index's own words. A word that any page has is left alone."""
+"""Spelling correction from the index's own words. A word that any page has, or that is spelt right, is left alone."""
 
 import math
 import re
@@ -6,6 +6,7 @@ import re
 from rapidfuzz.distance import OSA
 
 from indexing.search.query.parser import AllOf, AnyOf, Node, Word, clean
+from indexing.search.query.vocabulary import is_common, may_be_slip
 from indexing.search.retrieval.fields import match
 from indexing.search.retrieval.matching import NOTHING, Matcher, addresses
 from indexing.search.visibility.pages import VisiblePages
@@ -23,10 +24,13 @@ def corrected(visible: VisiblePages, matcher: Matcher, text: str, query: AllOf) 
     words = [word for word in _free_words(query) if not addresses(word.text) and not word.synonyms]
     tokens = list(dict.fromkeys(token for word in words for token in WORD.findall(word.text)))
     # A number is no slip away from another: error 1044 is not error 1045.
-    doubtful = [t for t in tokens if len(t) >= MIN_LENGTH and not re.search(r"\d", t) and not has_cjk(t)][:12]
+    doubtful = [t for t in tokens if len(t) >= MIN_LENGTH and not re.search(r"\d", t) and not has_cjk(t)]
+    doubtful = [token for token in doubtful if not is_common(token, visible.snapshot.languages)][:12]
     known = visible.counts({token: matcher.clause(Word(token)) for token in doubtful})
     unknown = [token for token in doubtful if not known[token]][:MAX_MISSPELT]
-    candidates = _neighbours(visible, unknown)
+    candidates = [
+        (t, word) for t, word in _neighbours(visible, unknown) if may_be_slip(t, word, OSA.distance(fold(t), word))
+    ]
     if not candidates:
         return None
     # The engine's suggestions come from every page, so each must be seen in one that this visitor may see.

@@ -9,8 +9,11 @@ from cachetools import LRUCache
 
 from config.web import Category, Pin
 from indexing.access.catalog import Catalog, CatalogReader
+from indexing.meaning.model import model_key
+from indexing.records.vectors import Totals
 from indexing.search.query.synonyms import Synonyms
 from indexing.search.visibility.folded import FoldedPage
+from indexing.search.visibility.meaning import MeaningLoader
 from indexing.search.visibility.view import View
 from indexing.store.index import MAX_BUCKETS
 from indexing.store.readers import RESTRICTED_ROWS
@@ -37,6 +40,7 @@ class Snapshot:
     being_crawled: frozenset[str]  # site ids
     pins: tuple[Pin, ...]
     categories: tuple[Category, ...]
+    vectors: Totals
 
 
 class SearchCache:
@@ -45,6 +49,7 @@ class SearchCache:
         self._catalogs = CatalogReader(store, without="template")
         self._snapshot: Snapshot | None = None
         self._texts: LRUCache[tuple[str, str], FoldedPage] = LRUCache(CACHED_CHARACTERS, getsizeof=_weight)
+        self.meaning = MeaningLoader(store)
         self.view = lru_cache(CACHED_VIEWS)(View)
         self._texts_lock, self._snapshot_lock = threading.Lock(), threading.Lock()
 
@@ -103,4 +108,5 @@ def _take_snapshot(store: Store, catalogs: CatalogReader) -> Snapshot:
         being_crawled=frozenset(site for row in store.live_progress() for site in row.sites),
         pins=(*settings.pin, *store.pins.all()),
         categories=tuple(categories.values()),
+        vectors=store.vectors.totals(model_key(settings.meaning)) if settings.meaning.is_on else Totals(),
     )

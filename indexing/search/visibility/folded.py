@@ -1,5 +1,6 @@
 """A page's text, folded once for all the queries that show it, and quick to search."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
@@ -42,6 +43,12 @@ class FoldedPage:
         self.page = page = quotable(page)
         self.title, self.body = Text(page.title), Text(page.body)
         self.starts = [section.start for section in page.sections]
+
+    def anchor_at(self, position: int) -> str:
+        """Of the section that holds it, unless that is where the page opens anyway."""
+        section = bisect_right(self.starts, position) - 1
+        is_top = self.page.file_type == "html" and section == 0 and self.starts[0] == 0
+        return "" if section < 0 or is_top else self.page.sections[section].anchor
 
     @cached_property
     def description(self) -> Text:

@@ -1,15 +1,17 @@
 """The pages that one visitor may see. Whatever a visitor is shown of the index is read through here."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from indexing.meaning.model import model_key
 from indexing.records.access import INHERITED, Audience
 from indexing.records.page import Copy
 from indexing.records.site import IMPORTED, ROWS
 from indexing.records.usage import Click
 from indexing.search.visibility.cache import SearchCache
 from indexing.search.visibility.folded import FoldedPage
+from indexing.search.visibility.matrix import Matrix, Near
 from indexing.store.index import MAX_BUCKETS, Json, all_of, any_of, term
 
 _COLUMNS = ("url", "site", "version", "cluster", "has_near_duplicates")
@@ -23,6 +25,7 @@ class Hit:
     cluster: str
     has_near_duplicates: bool
     score: float
+    met: tuple[str, ...]  # the names of the clauses that it matches
 
 
 class VisiblePages:
@@ -48,8 +51,28 @@ class VisiblePages:
     def hits(self, query: Json, **body: object) -> tuple[list[Hit], Json]:
         """Read from columns alone: loading a long page's stored text costs more than finding it."""
         answer = self.search(query, stored_fields="_none_", docvalue_fields=_COLUMNS, **body)
-        rows = ((hit["fields"], hit["_score"]) for hit in answer["hits"]["hits"])
-        return [Hit(**{name: row[name][0] for name in _COLUMNS}, score=score or 0.0) for row, score in rows], answer
+        return [_hit(found) for found in answer["hits"]["hits"]], answer
+
+    def versions(self, query: Json, most: int) -> set[str]:
+        each = {"terms": {"field": "version", "size": most, "execution_hint": "map"}}
+        return {
+            row["key"] for row in self.search(query, size=0, aggs={"each": each})["aggregations"]["each"]["buckets"]
+        }
+
+    def near(self, text: str, at_least: float, by_words: Json, rescored: int) -> Iterator[Near] | None:
+        """The nearest first, of all pages: only for use inside a query, which then filters them.
+
+        Where there are too many to scan, they are only of the best that `by_words` finds. None without a model.
+        """
+        meaning = self._cache.meaning.current(self.snapshot.vectors)
+        if meaning is None:
+            return None
+        matrix = meaning.matrix
+        if matrix is None:
+            made = self._store.vectors.read(hit.url for hit in self.hits(by_words, size=rescored)[0])
+            pages = [page for page in made if page.model == model_key(meaning.settings) and len(page.passages)]
+            matrix = Matrix.of(pages) if pages else None
+        return matrix.nearest(meaning.model.embed([text])[0], at_least) if matrix else iter(())
 
     def counts(self, queries: dict[str, Json]) -> dict[str, int]:
         if not queries:
@@ -105,3 +128,8 @@ class VisiblePages:
 
     def clicks(self, query: str) -> Iterable[Click]:
         return self._store.usage.clicks(query) if query in self.snapshot.clicked_queries else ()
+
+
+def _hit(found: Json) -> Hit:
+    columns = {name: found["fields"][name][0] for name in _COLUMNS}
+    return Hit(**columns, score=found["_score"] or 0.0, met=tuple(found.get("matched_queries", ())))

@@ -1,0 +1,1 @@
+"""Making the vectors of pages that are already searchable by their words."""

@@ -1,0 +1,1 @@
+"""Text as vectors: the sentence model, and the passages that it reads."""

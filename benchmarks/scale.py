@@ -15,7 +15,7 @@ import urllib3
 from benchmarks.harness import Hosts, Language, fresh_silkline, milliseconds, timed
 from config.sites import SiteOptions
 from indexing.content.fingerprints import PERMUTATIONS
-from indexing.jobs.sites import add_sites
+from indexing.jobs.sites.adding import add_sites
 from indexing.records.page import Links, Page
 from indexing.urls import digest
 

@@ -8,7 +8,7 @@ import sys
 from html import escape
 from pathlib import Path
 
-from benchmarks.harness import fresh_silkline
+from benchmarks.harness import fresh_silkline, timed
 from tests.web import Web, page
 
 if __name__ == "__main__":
@@ -18,5 +18,6 @@ if __name__ == "__main__":
     site = Web(routes | {"/": page("Abstracts")})
     site.routes["/sitemap.xml"] = "\n".join(map(site.at, routes))
     with fresh_silkline() as silk:
-        silk.crawl(site.url)
+        silk.with_meaning().crawl(site.url, "--no-enrich")
+        timed(silk, "enrich")
         print(silk.run("eval", folder / "qrels.tsv", "--queries", folder / "queries.tsv", "--no-signals"))

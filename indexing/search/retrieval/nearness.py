@@ -1,5 +1,6 @@
 """Candidates by meaning: whether a query asks for them, and which pages they are."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -15,7 +16,6 @@ from indexing.words import STOP_WORDS, WORD, has_cjk
 RESCORED = 100  # pages whose closeness counts towards their score
 ADMITTED = 20  # pages that may match by meaning alone
 FAR = 0.15  # unrelated texts come about this close
-CLOSE = 0.3
 CLOSE_TO_BEST = 0.1  # how far behind the nearest page another may be, to match by meaning alone
 _CHECKED_AT_ONCE = 500
 _MOST_CHECKED = 10_000
@@ -57,12 +57,17 @@ def nearness(visible: VisiblePages, query: AllOf, by_words: Json, fixed: list[Js
     nearest = list(islice(_passing(visible, found, fixed) if is_narrowed else found, RESCORED))
     if not nearest:
         return Nearness()
-    least = max(CLOSE, nearest[0].closeness - CLOSE_TO_BEST)
+    least = max(_beyond_chance(visible.snapshot.vectors.passages), nearest[0].closeness - CLOSE_TO_BEST)
     return Nearness(
         pages={near.version: near for near in nearest},
         admitted=tuple(near.version for near in nearest[:ADMITTED] if near.closeness >= least),
         floor=nearest[-1].closeness if len(nearest) == RESCORED else FAR,
     )
+
+
+def _beyond_chance(passages: int) -> float:
+    """The more passages there are, the closer one of them comes to any query."""
+    return 0.21 + 0.028 * math.log10(passages)
 
 
 def _passing(visible: VisiblePages, found: Iterator[Near], fixed: list[Json]) -> Iterator[Near]:

@@ -49,7 +49,7 @@ class _MeaningWeights(NamedTuple):
 
 
 # By the number of words. A name wants little of meaning, and a question much.
-_MEANING = (_MeaningWeights(1, 0.5), _MeaningWeights(2, 1), _MeaningWeights(5, 3), _MeaningWeights(7, 5))
+_MEANING = (_MeaningWeights(1, 1), _MeaningWeights(2, 2), _MeaningWeights(3.5, 3), _MeaningWeights(4, 12))
 CLOSENESS_STEP = 0.01
 
 

@@ -22,6 +22,9 @@ def old(silk, source, written):
     old.close()
 
 
+NOT_UPGRADED = [1] * (len(Kind) - 1) + [FORMAT]  # and an empty index for vectors
+
+
 def formats(silk):
     """Of every index under the prefix, with an alias or not."""
     found = client_of(silk).indices.get_mapping(index=f"{silk.env['SILKLINE_INDEX']}-*").body
@@ -170,7 +173,7 @@ def test_what_an_older_process_writes_meanwhile_is_not_lost(silk, old, relay):
     (silk.home / "late.jsonl").write_text('{"id": "late", "text": "latecomer"}')
     relay.fault = meddle
     assert "Stop it" in silk.run("status", status=1)
-    assert formats(silk) == [1] * len(Kind)
+    assert sorted(formats(silk)) == NOT_UPGRADED
     assert silk.json("search", "latecomer")["total"] == 1
 
 
@@ -197,5 +200,5 @@ def test_an_older_crawl_must_be_stopped_first(silk, old, web):
     old.start("crawl", site.url)
     site.wait_for("/")
     assert "Stop it" in silk.run("status", status=1)
-    assert formats(silk) == [1] * len(Kind)
+    assert sorted(formats(silk)) == NOT_UPGRADED
     site.stop()

@@ -17,7 +17,7 @@ PAGES = {
     ),
     "expenses": (
         "Expenses",
-        "Business costs such as train fares and hotels are reimbursed. Submit receipts within thirty days on form EX-210.",
+        "Business costs such as train fares and hotels are reimbursed. Submit receipts on form EX-210.",
     ),
     "payroll": ("Payroll", "Salaries are transferred to your bank account on the last working day of each month."),
     "pension": (

@@ -26,7 +26,7 @@ def embedded(said):
 
 def sections(*texts):
     html = "".join(f"<h2>Part {number}</h2><p>{text}" for number, text in enumerate(texts))
-    return {"id": "long", "title": "Long", "html": html}
+    return {"id": "long", "title": "Long", "html": f"<main>{html}</main>"}
 
 
 def test_words_come_first_and_status_tells_of_the_rest(silk, web):

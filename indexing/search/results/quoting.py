@@ -1,15 +1,21 @@
 """The passage that answers a question, for the top of the results."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 
-from indexing.search.results.snippets import is_mid_sentence, sentence_start
 from indexing.search.visibility.folded import FoldedPage
 from indexing.search.visibility.matrix import Near
 
-CLEAR = 0.62  # the cosine from which the first result is mostly the right one
+CLEAR = 0.66  # the cosine from which a passage mostly answers
 QUOTE_CHARACTERS = 420
-_QUESTION = re.compile(r"(?:how|what|why|when|where|which|who|can|do|does|is|are|should)\s\S+\s\S|.*\?$", re.IGNORECASE)
+FEWEST_WORDS = 15  # a shorter passage is close because it only names the subject
+# Not "how do I": the steps of a task seldom lie in one passage.
+_ASKS_FOR_FACT = re.compile(
+    r"(?:what|what's|why|when|where|which|who|is|are|does|how (?:many|much|long|often|does|is|are))\s\S+\s?\S",
+    re.IGNORECASE,
+)
+_WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s|$)")
 
 
 @dataclass(frozen=True)
@@ -20,12 +26,17 @@ class Quote:
 
 def answering_passage(query: str, text: FoldedPage, near: Near) -> Quote | None:
     """For a first result that is also the nearest page."""
-    if near.cosine < CLEAR or not _QUESTION.match(query.strip()) or text.page.nosnippet or near.start == near.end:
+    if near.cosine < CLEAR or not _ASKS_FOR_FACT.match(query.strip()) or text.page.nosnippet:
         return None
-    body = text.page.body
-    start = sentence_start(body, near.start)
-    passage = " ".join(body[start : near.end].split())
-    if len(passage) > QUOTE_CHARACTERS or not passage.endswith((".", "!", "?", "。")):
-        whole, stop, _ = passage[:QUOTE_CHARACTERS].rpartition(". ")
-        passage = f"{whole}." if stop else f"{passage[:QUOTE_CHARACTERS].rsplit(' ', 1)[0]}\xa0…"
-    return Quote(f"… {passage}" if is_mid_sentence(body, start) else passage, text.anchor_at(near.start))
+    if not _opens_section(text, near.start):  # what comes later leans on what came before
+        return None
+    sentences = _WHOLE_SENTENCES.match(" ".join(text.page.body[near.start : near.end].split())[:QUOTE_CHARACTERS])
+    if sentences is None or len(sentences[0].split()) < FEWEST_WORDS:
+        return None
+    return Quote(sentences[0], text.anchor_at(near.start))
+
+
+def _opens_section(text: FoldedPage, position: int) -> bool:
+    section = bisect_right(text.starts, position) - 1
+    start, _, heading = text.page.sections[section] if section >= 0 else (0, "", "")
+    return position <= start + len(heading) + 1

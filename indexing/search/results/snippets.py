@@ -163,14 +163,16 @@ class Highlighter:
         return best
 
     def _passage(self, text: str, position: int) -> Marked:
-        start = sentence_start(text, position)
+        earliest = max(0, position - _LEAD)
+        ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
+        start = ends[-1] if ends else earliest and (text.find(" ", earliest, position) + 1 or earliest)
         end = start + SNIPPET_CHARACTERS
         passage = _OPEN_BLOCK.sub(" · ", text[start:end]).replace("\n", " ")
         if end < len(text):
             cut = passage.rfind(" ")
             passage = (passage[:cut] if cut > len(passage) - 40 else passage).rstrip(" ·,")
             passage += "" if passage.endswith((".", "。")) else "\xa0…"
-        return self.mark(f"… {passage}" if is_mid_sentence(text, start) else passage)
+        return self.mark(f"… {passage}" if start and not ends else passage)
 
     def _starts(self, folded: str) -> set[int]:
         """Where the words that may match begin, so that the others are never stemmed."""
@@ -196,17 +198,6 @@ class Highlighter:
         for part in parts(word[0]):
             if stem(part[0], self._language) in self._stems:
                 yield start + part.start(), start + part.end()
-
-
-def sentence_start(text: str, position: int) -> int:
-    """Or else that of a word a little before, where the sentence began long ago."""
-    earliest = max(0, position - _LEAD)
-    ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
-    return ends[-1] if ends else earliest and (text.find(" ", earliest, position) + 1 or earliest)
-
-
-def is_mid_sentence(text: str, start: int) -> bool:
-    return start > 0 and not any(end.end() == start for end in _SENTENCE_END.finditer(text, max(0, start - 2), start))
 
 
 def _is_letter(character: str) -> bool:

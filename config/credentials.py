@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from config.errors import SilklineError
-from config.sites import ExistingFile, File, Section, SiteOptions, WebUrl
+from config.sites import File, Section, SiteOptions, WebUrl
 
 
 class Auth(Section):
@@ -48,6 +48,6 @@ class ConfiguredSite(SiteOptions):
     """A site in the configuration file. What is added here never reaches the engine."""
 
     auth: Auth | None = None
-    ca_file: ExistingFile | None = None
+    ca_file: File | None = None  # one that is missing fails this site alone
     proxy: str = Field(default="", pattern=r"^(?:https?://[^@\s]+)?$")
     proxy_env: str = ""  # for a proxy URL that holds a password

@@ -12,7 +12,7 @@ import psutil
 
 from indexing.jobs.ranking.schedule import PAUSE_FACTOR
 from silkline.node.processes import is_alive
-from silkline.restarts import RAN_WELL_SECONDS, Restarts
+from silkline.restarts import Restarts
 from silkline.wiring import PARENT_VARIABLE
 
 STOP_SECONDS = 20
@@ -23,7 +23,7 @@ LONGEST_JOB_PAUSE = 3600.0
 class Child:
     """A Python module, run in a process group of its own and started again whenever it ends.
 
-    `check` raises a `SilklineError` if a start would fail. `at_first` are arguments to give until it has run well.
+    `check` raises a `SilklineError` if a start would fail. `at_first` are arguments for its first start alone.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class Child:
         # -P keeps a config.py in the current folder from shadowing ours.
         command = [sys.executable, "-P", "-m", *self._command, *self._at_first]
         self._process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, start_new_session=True)
-        self._started = time.monotonic()
+        self._started, self._at_first = time.monotonic(), ()
 
     def notice_exit(self) -> None:
         if self._process and (status := self._process.poll()) is not None:
@@ -74,8 +74,6 @@ class Child:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         _outwait_group(process.pid)
-        if time.monotonic() - self._started >= RAN_WELL_SECONDS:
-            self._at_first = ()
 
 
 class Job(Child):

@@ -42,7 +42,7 @@ class Credentials:
             try:
                 context.load_verify_locations(ca_file)
             except OSError:
-                raise SilklineError(f"{ca_file} is not a file of PEM certificates") from None
+                raise SilklineError(f"{ca_file} is missing, or is not a file of PEM certificates") from None
             self._contexts[ca_file] = context
         return self._contexts[ca_file] if ca_file else None
 

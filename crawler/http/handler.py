@@ -8,6 +8,7 @@ import errno
 import socket
 import ssl
 import tempfile
+from contextlib import nullcontext
 from typing import Any
 
 import aiohttp
@@ -25,7 +26,7 @@ from indexing.records.reasons import Reason
 from indexing.records.url_state import Status
 
 TRUNCATED = "truncated"
-NAMED, CONTACT, RESERVE = "is_named", "contact", "reserve"  # in a request's meta
+NAMED, CONTACT, RESERVE, UNTIL_CLOSED = "is_named", "contact", "reserve", "until_closed"  # in a request's meta
 LARGE_BODY = 1024 * 1024
 PRIVATE = "private address that was not named"
 CONNECT_SECONDS = 15
@@ -68,7 +69,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         try:
-            return await self._download(request)
+            async with request.meta.get(UNTIL_CLOSED, nullcontext)():
+                return await self._download(request)
         except TimeoutError:
             raise FetchFailed(Reason.TIMEOUT) from None
         except aiohttp.ClientConnectorCertificateError as error:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
 
 from crawler.http.errors import Interrupted
 from crawler.http.pace import MAX_WAIT, Pace
@@ -12,6 +12,8 @@ from indexing.records.host import Backoff
 from indexing.records.reasons import Failure, Reason
 
 OUTAGE_BACKOFF = 600.0
+STORED_PAUSE = 10.0  # a host that asks for this long is shown in `status`, and obeyed after a restart
+CLOSING_SECONDS = 3.0  # for the requests that are under way when a crawl is stopped
 _RECONSIDER_SECONDS = 1.0  # how often a request that waits asks whether it is still wanted
 
 
@@ -22,6 +24,8 @@ class Hosts:
         self._changes: dict[str, asyncio.Event] = {}
         self._closing = False
         self._unstored: dict[str, Backoff] = {}
+        self._pauses: dict[str, Backoff] = {}
+        self._deadlines: set[asyncio.Timeout] = set()
         self.backing_off: dict[str, Backoff] = {}
 
     def pace(self, host: str) -> Pace:
@@ -54,6 +58,30 @@ class Hosts:
         self.pace(host).finish(time.time(), took)
         self._changes[host].set()
 
+    @asynccontextmanager
+    async def until_closed(self) -> AsyncIterator[None]:
+        """Around a download, so that a host that hangs does not hold up a stop."""
+        deadline = asyncio.timeout(CLOSING_SECONDS if self._closing else None)
+        try:
+            async with deadline:
+                self._deadlines.add(deadline)
+                yield
+        except TimeoutError:
+            if deadline.expired():
+                raise Interrupted(Deferred()) from None
+            raise
+        finally:
+            self._deadlines.discard(deadline)
+
+    def pause(self, host: str, seconds: float, cause: Failure) -> None:
+        """The host has asked for it."""
+        backoff = Backoff(host, time.time() + seconds, cause, asked=True)
+        self.pace(host).pause_until(backoff.until)
+        if seconds > MAX_WAIT:
+            self.back_off(backoff)
+        elif seconds >= STORED_PAUSE:
+            self._pauses[host] = backoff
+
     def give_up(self, host: str, cause: Failure) -> None:
         if not self._closing:
             self.back_off(Backoff(host, max(time.time() + OUTAGE_BACKOFF, self.pace(host).next_start), cause))
@@ -71,7 +99,8 @@ class Hosts:
         pauses = {
             host: Backoff(host, end, Failure(Reason.PAUSE), asked=True) for host, end in ends.items() if end > soon
         }
-        new, self._unstored = self._unstored, {}
+        pauses = {host: pause for host, pause in self._pauses.items() if host not in self.backing_off} | pauses
+        new, self._unstored, self._pauses = self._unstored, {}, {}
         return pauses | new
 
     def recall(self, stored: Iterable[Backoff]) -> None:
@@ -88,6 +117,8 @@ class Hosts:
         self.backing_off = current
 
     def close(self) -> None:
+        for deadline in () if self._closing else self._deadlines:
+            deadline.reschedule(asyncio.get_running_loop().time() + CLOSING_SECONDS)
         self._closing = True
         for change in self._changes.values():
             change.set()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from scrapy.crawler import Crawler
 
+from config.errors import SilklineError
 from crawler.http.errors import Interrupted
 from crawler.http.hosts import Hosts
 from crawler.http.requests import PREPARING, TooManyRedirects, fetch_following, header, request_for
@@ -145,14 +146,15 @@ class Origins:
 
     async def _probe(self, name: str, robots: Robots) -> str | None:
         """Ask for a page that cannot exist. If that gets a 200, so do the site's other missing pages."""
-        sites = [(p, site) for site in self._selection.sites.on_host(host_of(f"{name}/")) for p in site.prefixes]
+        active = (s for s in self._selection.sites.on_host(host_of(f"{name}/")) if self._selection.is_active(s.id))
+        sites = [(prefix, site) for site in active for prefix in site.prefixes]
         prefix, site = next(((p, site) for p, site in sites if origin(p) == name), ("", None))
         url = f"{prefix}silkline-404-check-{digest(name)[:8]}"
         if site is None or self._selection.listed_only or not robots.allows(url) or robots.delay > 30:
             return None
         try:
             response = await self._crawler.engine.download_async(request_for(url, {PREPARING: True, "site": site.id}))
-        except Interrupted:
+        except (Interrupted, SilklineError):  # one site's failed sign-in is no fault of the others on its host
             return None
         if response.status != 200:
             return ""

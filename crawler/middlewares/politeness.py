@@ -8,13 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.http.errors import FetchFailed
-from crawler.http.handler import CONTACT, NAMED
-from crawler.http.pace import GIVE_UP_AT_TROUBLE, MAX_WAIT, RETRY_WHILE_TROUBLE_BELOW, retry_after
+from crawler.http.handler import CONTACT, NAMED, UNTIL_CLOSED
+from crawler.http.pace import GIVE_UP_AT_TROUBLE, RETRY_WHILE_TROUBLE_BELOW, retry_after
 from crawler.http.requests import PREPARING, header
 from crawler.run.context import crawl_of
 from crawler.selection import Selection
 from indexing.lifecycle.exclusions import objection_to
-from indexing.records.host import Backoff
 from indexing.records.reasons import Failure, Reason
 from indexing.urls import host_of
 
@@ -33,17 +32,14 @@ class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         crawl, host = crawl_of(self._crawler), host_of(request.url)
         await crawl.hosts.take_turn(host, lambda: _is_wanted(crawl.selection, request))
-        request.meta["turn_began"] = time.time()
+        request.meta.update({"turn_began": time.time(), UNTIL_CLOSED: crawl.hosts.until_closed})
         request.meta.update({NAMED: crawl.selection.is_named(host), CONTACT: crawl.store.settings.crawl.contact})
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         hosts, host = crawl_of(self._crawler).hosts, host_of(request.url)
         if response.status in OVERLOADED:
-            now, status = time.time(), str(response.status)
-            asked = retry_after(header(response, "Retry-After"), now)
-            hosts.pace(host).pause_until(now + asked)
-            if asked > MAX_WAIT:
-                hosts.back_off(Backoff(host, now + asked, Failure(Reason.RETRY_AFTER, status), asked=True))
+            status, asked = str(response.status), retry_after(header(response, "Retry-After"), time.time())
+            hosts.pause(host, asked, Failure(Reason.RETRY_AFTER, status))
             return self._after_trouble(request, FetchFailed(Reason.HTTP_STATUS, status, True)) or response
         hosts.pace(host).served()
         self._end_turn(request)

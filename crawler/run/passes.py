@@ -69,7 +69,10 @@ class Passes:
         if sites := self._sites(free):
             for site in sites:
                 self._begin(site.id)
-            self._start(self._prepare, [site.id for site in sites if self._preparing.check(site)])
+            is_sound = {site.id: self._preparing.check(site) for site in sites}
+            self._start(self._prepare, [site for site in is_sound if is_sound[site]])
+            if failing := [site for site in is_sound if not is_sound[site]]:
+                self._start(self._apply_rules, failing)
 
     async def end_all(self) -> None:
         """For a crawl that Scrapy has closed early. What is still due stays so."""
@@ -107,6 +110,9 @@ class Passes:
 
     async def _prepare(self, sites: list[str]) -> None:
         await self._preparing.prepare(self._sites(sites))
+
+    async def _apply_rules(self, sites: list[str]) -> None:
+        await asyncio.to_thread(self._preparing.apply_rules, self._sites(sites))
 
     async def _settle_meanwhile(self, sites: list[str]) -> None:
         await self._closing.settle(self._passes(sites), goes_on=True)

@@ -88,16 +88,21 @@ class Preparing:
             self._budget.recount({site.id: sizes.get(site.id, 0) for site in limited})
             requeue(self._store, Reason.OVER_BUDGET, [site.id for site in limited if self._budget.has_room(site)])
 
-    def _store_seeds(self, sites: list[Site]) -> None:
+    def apply_rules(self, sites: list[Site]) -> list[Site]:
+        """This needs no request, so it is done for a failing site too. Return the sites as they are stored."""
         # As stored now, so that rules which the operator's command has just applied are not applied again.
         latest = self._store.site_records.get_many(site.id for site in sites)
         for site in sites:
             if site.id in latest and latest[site.id].options != site.options:
                 self._selection.adopt(latest[site.id])
         apply_rules(self._store, self._selection.sites, latest.values())
+        return list(latest.values())
+
+    def _store_seeds(self, sites: list[Site]) -> None:
+        latest = self.apply_rules(sites)
         for site in sites:
             self._discovery.forget(site.id)
-        self._discovery.seed(latest.values())
+        self._discovery.seed(latest)
         self.fill_budgets(sites)
 
     def _needs_vetting(self, site: Site) -> bool:

@@ -35,7 +35,11 @@ class Summary:
         site, tally = outcome.ended.site, outcome.ended.tally
         has_news = tally.total(Result.INDEXED) or tally.total(Result.FAILED) or tally.removed
         if has_news or (even_if_quiet and not outcome.problems):
-            lines = [*tally.lines("finished"), *outcome.notes, _searchable(outcome.ended.size, f" of {site.url}")]
+            lines = [
+                *tally.lines("paused" if site.paused else "finished"),
+                *outcome.notes,
+                _searchable(outcome.ended.size, f" of {site.url}"),
+            ]
             self._tell(lines, tally, site=site.url)
         for problem in outcome.problems:
             say(problem, site=site.url)

@@ -11,6 +11,7 @@ from indexing.records.site import Site, Source
 from indexing.records.url_state import Status, UrlState
 from indexing.store.index import Json, all_of, any_of, term
 from indexing.store.store import Store
+from indexing.urls import host_of
 from indexing.wording import failure_words, moment, readers
 
 SHOWN = 50
@@ -27,6 +28,7 @@ class SiteOverview:
     held: int
     access: str
     fault: str | None  # why its last pass failed
+    paused: bool
 
 
 @dataclass(frozen=True)
@@ -63,15 +65,18 @@ def overview(store: Store, refresh: bool = True) -> Overview:
             s.held,
             _access(catalog, s),
             faults.get(s.id),
+            s.paused,
         )
         for s in sorted(catalog.sites, key=lambda site: site.url)
     ]
     warnings = [f"{s.held:,} removals are held. To make them: silkline site confirm {s.url}" for s in sites if s.held]
     warnings += [f"{site.url} is failing: {site.fault}" for site in sites if site.fault]
+    warnings += [f"{site.url} is paused; resume it in /admin." for site in sites if site.paused]
+    told = {host_of(site.url) for site in sites if site.fault}
     warnings += [
-        f"{backoff.host} is being left alone: {failure_words(backoff.cause)}"
+        f"{backoff.host} is being left alone until {moment(backoff.until)}: {failure_words(backoff.cause)}"
         for backoff in store.backoffs.all()
-        if backoff.until > now
+        if backoff.until > now and backoff.host not in told
     ]
     return Overview(
         pages=sum(site.pages for site in sites),
@@ -103,6 +108,7 @@ class SiteReport:
     broken: list[tuple[UrlState, list[str]]]  # each with the pages that link to it
     broken_count: int
     held: list[UrlState]
+    fault: str | None
 
 
 def site_report(store: Store, site: Site) -> SiteReport:
@@ -111,7 +117,7 @@ def site_report(store: Store, site: Site) -> SiteReport:
     own = term("site", site.id)
     is_broken = any_of(term("status", Status.GONE), {"range": {"failures": {"gt": 0}}})
     broken = all_of(own, is_broken, but=[term("is_listing", True)])
-    history = store.histories.get(site.id)
+    history, fault = store.histories.get(site.id), store.faults.get(site.id)
     return SiteReport(
         pages=store.pages.count(own),
         passes=history.passes if history else (),
@@ -119,4 +125,5 @@ def site_report(store: Store, site: Site) -> SiteReport:
         broken=[(state, store.links.sources([state.url], 3)) for state in islice(store.urls.where(broken), SHOWN)],
         broken_count=store.urls.count(broken),
         held=list(islice(store.urls.where(all_of(own, term("leaving", True))), SHOWN)) if site.held else [],
+        fault=_fault(fault, time.time()) if fault else None,
     )

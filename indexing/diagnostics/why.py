@@ -183,6 +183,8 @@ def _reason(store: Store, sites: Sites, url: str, state: UrlState | None) -> str
         return "No imported row has this address."
     if (line := _robots(store, url)) and line.startswith("disallowed"):
         return f"robots.txt keeps it out: {line}."
+    if site and site.paused:
+        return "Its site is paused; resume it in /admin."
     if site and (fault := store.faults.get(site.id)) and fault.until > time.time():
         return f"Its site is being left alone until {_time(fault.until)}: {failure_words(fault.cause)}."
     if (backoff := store.backoffs.get(host_of(url))) and backoff.until > time.time():

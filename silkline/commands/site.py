@@ -67,7 +67,7 @@ def add(
     for site in (site for site in added.sites if site.id in named):
         seen = f"{site.scope} is seen by {readers(catalog.access(site))}"
         print(f"{'Updated' if known.get(site.id) else 'Added'} {site.url}; {seen}")
-    print("Next: silkline crawl")
+    print("Next: silkline crawl, unless `silkline up` or a worker is running.")
 
 
 def _is_file(source: str) -> bool:

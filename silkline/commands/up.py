@@ -17,6 +17,8 @@ def up(
     from config.logs import say
     from config.settings import load_settings
     from config.site_url import site_url
+    from config.sites import SiteOptions
+    from indexing.jobs.sites.adding import add_sites
     from silkline.children import Child
     from silkline.sample import forget_sample, sample_site
     from silkline.server import check_port
@@ -29,6 +31,7 @@ def up(
     with ExitStack() as stack:
         store = stack.enter_context(borrowed_store())
         forget_sample(store)
+        add_sites(store, (SiteOptions(url=url) for url in named))  # here, in case the crawl dies as it starts
         if sample:
             named.append(stack.enter_context(sample_site(store)))
         if not named and not store.sites():

@@ -104,7 +104,12 @@ def act(key: str, action: str) -> ResponseReturnValue:
             message = "Paused. Its pages stay searchable." if action == "pause" else "Resumed."
         case "recrawl":
             editing.recrawl(store, site)
-            message = "Every URL is due now. A running worker starts within a few seconds."
+            start = (
+                "Resume the site to have them visited"
+                if site.paused
+                else "A running worker starts within a few seconds"
+            )
+            message = f"Every URL is due now. {start}."
         case "confirm":
             message = f"Removed {len(settle(store, read_catalog(store), {key: Span(0)}, confirmed=True).lost):,} pages."
         case "reject":

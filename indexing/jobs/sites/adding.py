@@ -39,7 +39,9 @@ def sync_sites(store: Store) -> None:
     def apply(site: Site) -> Site:
         return _configured(site, written[site.id])
 
-    _store(store, before, written, apply, {key: said(entry) for key, entry in written.items()})
+    stored = _store(store, before, written, apply, {key: said(entry) for key, entry in written.items()})
+    if paused := [site for site in stored if site.paused]:  # a crawl does this for the others
+        apply_rules(store, Sites((*before.sites, *stored)), paused)
 
 
 def add_sites(store: Store, wanted: Iterable[SiteOptions]) -> Added:

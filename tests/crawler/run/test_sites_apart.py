@@ -154,3 +154,50 @@ def test_scrapy_gets_the_counts_and_hears_of_settings_that_do_nothing(silk, web,
     said = silk.run("crawl", "site", "-a", f"url={site.url}", *(f"-s{each}" for each in given), program="scrapy")
     assert "'silkline/indexed': 3" in said and "'silkline/failed': 1" in said
     assert [line.split()[0] for line in said.splitlines() if "has no effect" in line] == ["JOBDIR", "ROBOTSTXT_OBEY"]
+
+
+def test_a_missing_ca_file_fails_its_own_site_alone(silk, web):
+    healthy, other = web(hub({"/a": page("Alpha")})), web(hub({"/b": page("Beta")}))
+    silk.configure(f'[[site]]\nurl = "{healthy.url}"\n[[site]]\nurl = "{other.url}"\nca_file = "absent.pem"')
+    assert "absent.pem is missing" in silk.crawl(status=1)
+    assert silk.indexed() == ["/", "/a"] and other.log == []
+
+
+def test_an_inner_site_with_no_secret_does_not_fail_the_site_around_it(silk, web):
+    site = web(hub({"/open": page("Open")}))
+    auth = 'auth = { type = "basic", user = "crawler", password_env = "NOT_SET" }'
+    silk.configure(
+        f'trust_this_machine = true\n[[site]]\nurl = "{site.at("/a/")}"\n{auth}\n[[site]]\nurl = "{site.url}"'
+    )
+    assert "NOT_SET" in silk.crawl(status=1)
+    assert silk.indexed() == ["/", "/open"]
+
+
+@pytest.mark.parametrize("is_paused", [True, False], ids=["paused", "failing"])
+def test_a_new_exclusion_holds_for_a_site_that_is_not_being_crawled(silk, web, is_paused):
+    site = web(hub({"/kept": page("Kept"), "/dropped": page("Dropped")}))
+    entry = f'[[site]]\nurl = "{site.url}"\n'
+    silk.configure(entry)
+    silk.crawl()
+    change(silk, site, paused=is_paused)
+    silk.configure(entry + 'exclude = ["/dropped"]\n' + ("" if is_paused else 'ca_file = "absent.pem"'))
+    silk.crawl(status=None)
+    assert silk.indexed() == ["/", "/kept"]
+    assert ("is paused" if is_paused else "is failing") in silk.run("status")
+
+
+def test_a_pause_that_a_host_asks_for_shows_in_status(silk, web):
+    site = web({"/robots.txt": "", "*": Reply("", 429, {"Retry-After": "100"})})
+    silk.run("site", "add", site.url)
+    endless(silk)
+    eventually(lambda: f"{site.host} is being left alone until" in silk.run("status"))
+
+
+def test_a_stop_does_not_wait_for_a_host_that_hangs(silk, web):
+    site = web(hub({"/hangs": Reply("", until=threading.Event())}))
+    crawl = silk.start("crawl", site.url, "--delay", "0")
+    site.wait_for("/hangs")
+    crawl.terminate()
+    assert "goes on from here" in "".join(crawl.communicate(timeout=120))
+    state = silk.store.urls.resolved([site.at("/hangs")])[site.at("/hangs")]
+    assert state.failures == 0  # as it would have, had the request run into its timeout

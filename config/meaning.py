@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from config.sites import Section, Texts
 
@@ -32,6 +32,14 @@ class MeaningSettings(Section):
     @property
     def pinned_revision(self) -> str:
         return self.revision or (DEFAULT_REVISION if self.model == DEFAULT_MODEL else "main")
+
+    @field_validator("languages")
+    @classmethod
+    def _read_languages(cls, tags: tuple[str, ...]) -> tuple[str, ...]:
+        codes = tuple(re.split("[-_]", tag.strip().lower())[0] for tag in tags)
+        if wrong := [code for code in codes if not re.fullmatch("[a-z]{2}", code)]:
+            raise ValueError(f'{wrong[0]!r} is not a two-letter language code, such as "en"')
+        return codes
 
     @model_validator(mode="before")
     @classmethod

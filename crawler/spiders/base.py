@@ -171,21 +171,22 @@ class FrontierSpider(scrapy.Spider):
                     problems.append("Nothing is lost: the same command goes on from here.")
         for problem in filter(None, (self._error, *problems)):
             say(problem)
-        if searchable and self.settings.getbool("SILKLINE_ENRICH", True):
-            problems += await self._enrich()
-        if self._error or problems:
+        is_cut_short = searchable and self.settings.getbool("SILKLINE_ENRICH") and await self._enrich()
+        if self._error or problems or is_cut_short:
             self.crawler.stats.set_value("finish_reason_error", True)
 
-    async def _enrich(self) -> list[str]:
-        """Return what went wrong."""
+    async def _enrich(self) -> bool:
+        """Return whether it was cut short."""
         store = self.crawl.store
         store.client.patience = store.settings.elasticsearch.patience
         try:
             await asyncio.to_thread(enrich_if_due, store, say, is_stopping=lambda: not self.crawler.crawling)
+            problem = "" if self.crawler.crawling else "Stopped. `silkline enrich` goes on from here."
         except SilklineError as error:
-            say(str(error))
-            return [str(error)]
-        return []
+            problem = str(error)
+        if problem:
+            say(problem)
+        return bool(problem)
 
     async def _finish(self, is_stopped: bool) -> int | None:
         """Return how many pages are searchable, if the crawl has come to its end."""

@@ -31,6 +31,7 @@ MEANINGS = {
     "spam": "its demotion as spam",
     "pasted": "being the URL in the query",
 }
+ADDED = {"meaning": "being among the pages that are closest in meaning"}  # a signal that both adds and multiplies
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def explain(visible: VisiblePages, url: str, query: str) -> Explanation:
     reading = f"“{plan.text}”" + (f" (corrected from “{query}”)" if plan.text != query else "")
     scored, _ = visible.hits(plan.ranking.function_score(all_of(plan.matches, only)), size=1)
     if not scored:
-        return Explanation(query, f"It does not match {reading}: {_failings(visible, plan, only)}.")
+        far = ", and it has no vectors that are close enough in meaning" if plan.is_fused else ""
+        return Explanation(query, f"It does not match {reading}: {_failings(visible, plan, only)}{far}.")
     place = next(((rank, hit) for rank, hit in enumerate(found.hits, 1) if hit.cluster == stored[0].cluster), None)
     standing = f"is number {place[0]} of {found.total:,}" if place else f"is not in the first {RANKS_READ:,}"
     if place and place[1].url != url:
@@ -91,7 +93,7 @@ def _parts(visible: VisiblePages, plan: Plan, only: Json) -> list[Part]:
     neutral = {"constant_score": {"filter": only}}
     factors = {s: score({"function_score": {"query": neutral, "functions": group}}) for s, group in functions.items()}
     return [
-        *(Part(s, MEANINGS[s], sums[s], False) for s in sorted(sums, key=lambda s: -sums[s]) if sums[s]),
+        *(Part(s, ADDED.get(s, MEANINGS[s]), sums[s], False) for s in sorted(sums, key=lambda s: -sums[s]) if sums[s]),
         *(Part(s, MEANINGS[s], value, True) for s, value in factors.items() if value != 1 or s == "pagerank"),
     ]
 

@@ -9,6 +9,7 @@ import numpy
 import xxhash
 
 from config.errors import SilklineError
+from config.logs import say
 from config.meaning import MeaningSettings
 from indexing.records.vectors import Vectors
 from indexing.urls import digest
@@ -88,7 +89,5 @@ def _file(settings: MeaningSettings, name: str) -> Path:
         return Path(kept)
     from huggingface_hub import hf_hub_download
 
-    from config.logs import say
-
-    say(f"Downloading {name} of the model {settings.model}, once.")
+    say(f"Downloading {name} of the model {settings.model}.")
     return Path(hf_hub_download(settings.model, name, revision=settings.pinned_revision))

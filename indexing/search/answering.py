@@ -35,6 +35,7 @@ def _local(visible: VisiblePages, request: SearchRequest) -> Answer:
     if request.topic:
         members = next((topic.urls for topic in topics(visible, request) if topic.label == request.topic), ())
     found = Retriever(visible).retrieve(request, members)
+    matched = {found.plan.matched(hit) for hit in found.hits}
     held_back = sum(max(0, count - request.per_site) for count in found.capped_sites.values())
     shown = sum(min(count, request.per_site) for count in found.capped_sites.values())
     return Answer(
@@ -43,7 +44,6 @@ def _local(visible: VisiblePages, request: SearchRequest) -> Answer:
         reachable=min(max(found.total - held_back, shown), found.total),
         results=present(visible, found, request),
         corrected=found.plan.text if found.plan.text != request.q else None,
-        relaxed=found.plan.relaxed
-        or (bool(found.hits) and all(found.plan.matched(hit) != "all" for hit in found.hits)),
+        relaxed=found.plan.relaxed or (request.page == 1 and bool(matched) and "all" not in matched),
         facets=facets.choices(visible, found.answer),
     )

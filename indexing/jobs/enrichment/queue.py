@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from indexing.meaning.model import model_key
+from indexing.store.index import all_of
 from indexing.store.pages import written_in
 from indexing.store.store import Store
 
@@ -14,6 +15,7 @@ TROUBLE = "model"
 class Standing:
     pages: int  # in the model's languages
     ready: int
+    in_other_languages: int
     is_due: bool
     trouble: str
 
@@ -23,7 +25,10 @@ class Standing:
             return self.trouble
         if self.ready == self.pages and self.is_due:
             return "Some pages have changed, and are not yet searchable by their new meaning."
-        return f"{self.ready:,} of {self.pages:,} pages are searchable by meaning."
+        others = f" The model does not read the language of {self.in_other_languages:,} more."
+        return (
+            f"{self.ready:,} of {self.pages:,} pages are searchable by meaning.{others * bool(self.in_other_languages)}"
+        )
 
 
 def standing(store: Store) -> Standing:
@@ -32,9 +37,10 @@ def standing(store: Store) -> Standing:
     pages, checksum = store.pages.totals(written_in(settings.languages))
     made = store.vectors.totals(model_key(settings))
     is_due = (made.pages, made.complete_pages, made.checksum) != (pages, pages, checksum)
+    others = store.pages.count(all_of(but=[written_in(settings.languages)]))
     trouble = store.model_troubles.get(TROUBLE) if is_due else None
     message = trouble.message if trouble and trouble.model == model_key(settings) else ""
-    return Standing(pages, min(made.complete_pages, pages), is_due, message)
+    return Standing(pages, min(made.complete_pages, pages), others, is_due, message)
 
 
 def enrichment_is_due(store: Store, now: float) -> bool:

@@ -19,6 +19,7 @@ from indexing.search.query.parser import (
     sought,
     start_of,
 )
+from indexing.search.query.vocabulary import is_common
 from indexing.search.retrieval.fields import Fields, match
 from indexing.store.index import Json, all_of, any_of, term, terms
 from indexing.urls import hostname_of, normalize, path_of
@@ -29,7 +30,8 @@ LONG_QUERY = 5  # words; from here on it is a sentence or a pasted message
 MAX_PIECES = 8
 _OWN_TEXT = ("title", "body", "rest")
 _ADDRESS = re.compile(r"https?://\S+|(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost:\d+)/\S*", re.IGNORECASE)
-_CODE = re.compile(r"\d|_|[a-z][A-Z]|\w(?:[./:@#]|::|->)\w|\w\(")
+_CODE = re.compile(r"\d|_|[a-z][A-Z]|\w(?:[.:@#]|::|->)\w|\w\(|^/|/.*/")
+_PLAIN_NUMBER = re.compile(r"\d\d?|(?:19|20)\d\d")  # a count or a year
 _ARABIC = re.compile("[\u0600-\u06ff]")
 _FILE_TYPES = {"htm": "html", "markdown": "md", "text": "txt", "doc": "docx", "xls": "xlsx", "ppt": "pptx"}
 
@@ -145,7 +147,10 @@ class Matcher:
 
 def is_code(word: Word) -> bool:
     """Such as 1045, max_wal_size, readLine, os.path or C++: nothing else means the same."""
-    return bool(_CODE.search(word.text) or symbols(word.text))
+    text = word.text.strip(".,?!")
+    if not _CODE.search(text) or _PLAIN_NUMBER.fullmatch(text):
+        return bool(symbols(word.text))
+    return not is_common(text, ("en",))  # as WiFi and e.g. are
 
 
 def pieces(word: str) -> list[str]:

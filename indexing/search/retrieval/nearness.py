@@ -35,10 +35,12 @@ def content_words(query: AllOf) -> list[str]:
 
 def has_meaning(visible: VisiblePages, query: AllOf) -> bool:
     """Whether it has free words, and enough of them are words of a language that the model reads."""
+    if not visible.snapshot.vectors.passages or any(isinstance(node, Prefix) for node in query.nodes):
+        return False
     free = [node.text for node in query.nodes if isinstance(node, Word) and not is_code(node)]
     words = [word for text in free for word in WORD.findall(text)]
-    content = [word for word in words if word.lower() not in STOP_WORDS]
-    if not content or not visible.snapshot.vectors.passages or any(isinstance(n, Prefix) for n in query.nodes):
+    content = [word for word in words if word.lower() not in STOP_WORDS and not word.isdigit()]
+    if not content:
         return False
     read, present = visible.settings.meaning.languages, visible.snapshot.languages
     if read and len(present) > 1 and vocabulary.likeliest_language(words, (*read, *present)) not in read:
@@ -53,7 +55,7 @@ def nearness(visible: VisiblePages, query: AllOf, by_words: Json, fixed: list[Js
     found = visible.near(text, FAR, by_words, RESCORED)
     if found is None:
         return None
-    is_narrowed = fixed or visible.hides_pages
+    is_narrowed = fixed or visible.hides_pages or visible.has_outdated_vectors
     nearest = list(islice(_passing(visible, found, fixed) if is_narrowed else found, RESCORED))
     if not nearest:
         return Nearness()
@@ -71,7 +73,7 @@ def _beyond_chance(passages: int) -> float:
 
 
 def _passing(visible: VisiblePages, found: Iterator[Near], fixed: list[Json]) -> Iterator[Near]:
-    """Or else pages that this visitor cannot see would take all the places."""
+    """Or else pages that this visitor cannot see, or that have changed, would take all the places."""
     found = islice(found, _MOST_CHECKED)
     while batch := list(islice(found, _CHECKED_AT_ONCE)):
         passing = visible.versions(all_of(terms("version", (near.version for near in batch)), *fixed), len(batch))

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from config.ranking import Weights
-from indexing.search.query.parser import MAX_WORDS, AllOf, Word, parse, size, sought
+from indexing.search.query.parser import MAX_WORDS, AllOf, AnyOf, Phrase, Required, Word, parse, size, sought
 from indexing.search.query.request import SearchRequest
 from indexing.search.retrieval import facets
 from indexing.search.retrieval.categories import category_filter
@@ -46,7 +46,8 @@ class Plan:
     def matched(self, hit: Hit) -> Matched:
         if ALL in hit.met or not (self.relaxed or self.is_fused):
             return "all"
-        return "some" if SOME in hit.met or not self.is_fused else "meaning"
+        insists = any(isinstance(node, Phrase | Required | AnyOf) for node in self.query.nodes)
+        return "some" if SOME in hit.met or insists or not self.is_fused else "meaning"
 
     def labels(self) -> list[Json]:
         """Clauses that score nothing, and whose names come back with the hits that meet them."""

@@ -13,9 +13,11 @@ from indexing.meaning.model import model_key
 from indexing.records.vectors import Totals
 from indexing.search.query.synonyms import Synonyms
 from indexing.search.visibility.folded import FoldedPage
+from indexing.search.visibility.matrix_files import discard_matrix
 from indexing.search.visibility.meaning import MeaningLoader
 from indexing.search.visibility.view import View
 from indexing.store.index import MAX_BUCKETS
+from indexing.store.pages import written_in
 from indexing.store.readers import RESTRICTED_ROWS
 from indexing.store.store import SNAPSHOT_SECONDS, Store
 
@@ -41,6 +43,7 @@ class Snapshot:
     pins: tuple[Pin, ...]
     categories: tuple[Category, ...]
     vectors: Totals
+    checksum: int  # of the pages that should have vectors
 
 
 class SearchCache:
@@ -57,6 +60,8 @@ class SearchCache:
         with self._snapshot_lock:
             if self._snapshot is None or time.monotonic() - self._snapshot.taken > SNAPSHOT_SECONDS:
                 self._snapshot = _take_snapshot(self.store, self._catalogs)
+                if not 0 < self._snapshot.vectors.passages <= self.store.settings.meaning.max_scanned:
+                    discard_matrix(self.store)
             return self._snapshot
 
     def forget_snapshot(self) -> None:
@@ -89,7 +94,8 @@ def _take_snapshot(store: Store, catalogs: CatalogReader) -> Snapshot:
         "anchor_rules": {"terms": {"field": "anchor_rules", "size": MAX_BUCKETS}},
         "private_rows": {"filter": RESTRICTED_ROWS},
     }
-    found = store.pages.search({"size": 0, "aggs": kinds | dates | access})
+    read = {"filter": written_in(settings.meaning.languages), "aggs": {"sum": {"sum": {"field": "checksum"}}}}
+    found = store.pages.search({"size": 0, "aggs": kinds | dates | access | {"read": read}})
     spread = found["aggregations"]
     sizes = [bucket["doc_count"] for bucket in spread["stemmer"]["buckets"]]
     varied = {name for name in kinds if len(spread[name]["buckets"]) > 1}
@@ -109,4 +115,5 @@ def _take_snapshot(store: Store, catalogs: CatalogReader) -> Snapshot:
         pins=(*settings.pin, *store.pins.all()),
         categories=tuple(categories.values()),
         vectors=store.vectors.totals(model_key(settings.meaning)) if settings.meaning.is_on else Totals(),
+        checksum=int(spread["read"]["sum"]["value"]),
     )

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy
@@ -20,15 +21,33 @@ _Piece = tuple[str, NDArray[numpy.void], Vectors]  # a page's version, passages 
 
 def current_matrix(store: Store, model: str, totals: Totals) -> Matrix | None:
     """Only the pages that have changed since the last copy are read from the engine."""
-    root = store.settings.home / "vectors" / store.settings.index
+    root = _root(store)
     root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     root.mkdir(exist_ok=True)
     with FileLock(root / "lock"):
-        folder = root / _name(model, totals)
-        if not folder.exists():
-            earlier = next(root.glob(f"{model}-*"), None)
-            folder = _write(store, model, root, _open(earlier) if earlier else None)
-        return _open(folder)
+        folder, earlier = next(root.glob(f"{model}-*"), None), None
+        with suppress(ValueError, FileNotFoundError):  # a damaged copy is made anew
+            earlier = _open(folder) if folder else None
+        if earlier and folder == root / _name(model, totals):
+            return earlier
+        return _open(_write(store, model, root, earlier))
+
+
+def discard_matrix(store: Store) -> None:
+    """Unless another process is writing it. The vectors of pages that have gone must not stay behind."""
+    root = _root(store)
+    if any(root.glob("*-*")):
+        with suppress(OSError), FileLock(root / "lock", timeout=0):
+            _remove_copies(root)
+
+
+def _root(store: Store) -> Path:
+    return store.settings.home / "vectors" / store.settings.index
+
+
+def _remove_copies(root: Path) -> None:
+    for old in root.glob("*-*"):  # a process that has one mapped goes on reading it
+        shutil.rmtree(old)
 
 
 def _name(model: str, totals: Totals) -> str:
@@ -39,7 +58,7 @@ def _open(folder: Path) -> Matrix | None:
     pages = numpy.fromfile(folder / "pages", PAGE)
     if not len(pages):
         return None
-    passages = numpy.asarray(numpy.memmap(folder / "passages", PASSAGE, "r"))
+    passages = numpy.asarray(numpy.memmap(folder / "passages", PASSAGE, "r")).reshape(pages["count"].sum())
     vectors = numpy.asarray(numpy.memmap(folder / "vectors", numpy.int8, "r"))
     return Matrix(pages, passages, vectors.reshape(len(passages), -1))
 
@@ -60,8 +79,7 @@ def _write(store: Store, model: str, root: Path, earlier: Matrix | None) -> Path
             file.flush()
             os.fsync(file.fileno())
     numpy.array(pages, PAGE).tofile(unfinished / "pages")
-    for old in root.glob("*-*"):  # a process that has one mapped goes on reading it
-        shutil.rmtree(old)
+    _remove_copies(root)
     return unfinished.rename(root / _name(model, totals))
 
 

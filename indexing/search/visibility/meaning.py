@@ -51,6 +51,10 @@ class MeaningLoader:
         loaded = self._loaded
         return loaded if loaded and loaded.settings == settings else None
 
+    def is_behind(self, checksum: int) -> bool:
+        """Whether pages have changed or gone since the loaded vectors were made."""
+        return self._loaded is not None and self._loaded.totals.checksum != checksum
+
     def _load(self, settings: MeaningSettings, totals: Totals) -> None:
         try:
             model = load_model(settings)

@@ -45,6 +45,10 @@ class VisiblePages:
         """Whether signing in might show more."""
         return self._view.hides_rules or (self.snapshot.has_private_rows and not self._audience.is_admin)
 
+    @property
+    def has_outdated_vectors(self) -> bool:
+        return self._cache.meaning.is_behind(self.snapshot.checksum)
+
     def search(self, query: Json, **body: object) -> Json:
         return self._store.pages.search({"query": {"bool": {"must": query, "filter": self._visible}}, **body})
 

@@ -111,6 +111,13 @@ def test_a_model_in_a_folder_embeds_again_while_search_goes_on(silk):
     assert "is not a folder" in silk.run("status", status=1)
 
 
+def test_languages_are_read_as_people_write_them_or_refused(silk):
+    silk.configure('[meaning]\nlanguages = ["EN", "de-CH"]')
+    assert silk.store.settings.meaning.languages == ("en", "de")
+    silk.configure('[meaning]\nlanguages = ["english"]')
+    assert "two-letter" in silk.run("enrich", status=1)
+
+
 def test_up_enriches_in_the_background_and_its_server_notices(silk, web):
     site = web(staff_site.routes())
     _, url = silk.serve("up", site.url, "--delay", "0")

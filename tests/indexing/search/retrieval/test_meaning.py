@@ -148,3 +148,28 @@ def test_other_languages_are_searched_as_without_the_model(silk, web):
     assert "21 of 21 pages" in silk.run("enrich")
     assert [silk.json("search", query) for query in queries] == before and all(found["total"] for found in before)
     assert silk.found("wifi") == ["/network"]
+
+
+@pytest.mark.parametrize("query", ["WiFi", "iPhone wifi", "e.g. wifi", "wifi 2027", "wifi/internet for 2 days"])
+def test_everyday_capitals_and_numbers_are_not_taken_for_codes(staff, query):
+    assert staff.found(query)[0] == "/network"
+
+
+def test_a_page_that_has_a_required_word_is_not_said_to_match_by_meaning(staff):
+    assert [result.matched for result in staff.search("+permit vacation").results] == ["some"]
+
+
+def test_the_old_vectors_of_a_changed_page_keep_no_other_page_out(silk):
+    loaded(silk, *staff_site.rows(), {"id": 1, "title": "Wifi", "text": "Wifi and more wifi."})
+    silk.load({"id": 1, "title": "Screws", "text": "Screws are kept in the drawer."})
+    assert silk.found("wifi") == ["/network"]
+
+
+def test_the_copy_on_disk_is_mended_when_damaged_and_goes_with_the_last_page(silk):
+    loaded(silk, *staff_site.rows())
+    assert silk.found("wifi") == ["/network"]
+    (copy,) = silk.home.glob("vectors/*/*/vectors")
+    copy.write_bytes(b"cut")
+    assert silk.found("wifi") == ["/network"]
+    silk.load(*({"url": row["url"], "delete": True} for row in staff_site.rows()))
+    assert silk.found("wifi") == [] and not copy.exists()

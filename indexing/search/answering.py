@@ -35,7 +35,7 @@ def _local(visible: VisiblePages, request: SearchRequest) -> Answer:
     if request.topic:
         members = next((topic.urls for topic in topics(visible, request) if topic.label == request.topic), ())
     found = Retriever(visible).retrieve(request, members)
-    matched = {found.plan.matched(hit) for hit in found.hits}
+    matched = set(found.matched.values())
     held_back = sum(max(0, count - request.per_site) for count in found.capped_sites.values())
     shown = sum(min(count, request.per_site) for count in found.capped_sites.values())
     return Answer(

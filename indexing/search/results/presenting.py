@@ -24,7 +24,7 @@ def present(visible: VisiblePages, found: Retrieved, request: SearchRequest) -> 
     for position, hit in enumerate(hits, request.start + 1):
         text, site = texts[hit.url], visible.sites.get(hit.site)
         marker = highlighter(text.page.stemmer)
-        matched, near = found.plan.matched(hit), found.plan.ranking.nearness.pages.get(text.page.version)
+        matched, near = found.matched[hit.url], found.plan.ranking.nearness.pages.get(text.page.version)
         excerpt = marker.excerpt_at(text, near.start) if near and matched != "all" else marker.excerpt(text)
         is_nearest = near is not None and near.version == next(iter(found.plan.ranking.nearness.pages))
         is_first = position == 1 and request.sort == "relevance"

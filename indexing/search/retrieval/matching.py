@@ -63,12 +63,17 @@ class Matcher:
 
     def fixed(self, query: AllOf) -> list[Json]:
         """What a page must meet however close its meaning is: all but the plain words."""
-        return [self.clause(node) for node in query.nodes if not isinstance(node, Word) or is_code(node)]
+        return [self.clause(node) for node in query.nodes if not is_plain(node)]
+
+    def loose(self, query: AllOf) -> Json:
+        """What is fixed and, unless that holds some of the text, any of the plain words."""
+        holds_text = any(any(sought(node)) for node in query.nodes if not is_plain(node))
+        return all_of(*self.fixed(query), *([] if holds_text else [self.some(query)]))
 
     def some(self, query: AllOf) -> Json:
-        """Any of the words."""
-        words = (node for node in _without_stop_words(query) if isinstance(node, Word))
-        return any_of(NOTHING, *map(self._loosely, words))
+        """Any part of the text."""
+        nodes = (node for node in _without_stop_words(query) if any(sought(node)))
+        return any_of(NOTHING, *(self._loosely(n) if isinstance(n, Word) else self.clause(n) for n in nodes))
 
     def clause(self, node: Node) -> Json:
         match node:
@@ -145,7 +150,11 @@ class Matcher:
                 return terms("url", self.linking_to(addresses(value) or addresses(f"{value}/")))
 
 
-def is_code(word: Word) -> bool:
+def is_plain(node: Node) -> bool:
+    return isinstance(node, Word) and not _is_code(node)
+
+
+def _is_code(word: Word) -> bool:
     """Such as 1045, max_wal_size, readLine, os.path or C++: nothing else means the same."""
     text = word.text.strip(".,?!")
     if not _CODE.search(text) or _PLAIN_NUMBER.fullmatch(text):

@@ -7,10 +7,10 @@ from itertools import islice
 
 from indexing.search.query import vocabulary
 from indexing.search.query.parser import AllOf, Prefix, Word, sought
-from indexing.search.retrieval.matching import is_code
+from indexing.search.retrieval.matching import is_plain
 from indexing.search.visibility.matrix import Near
 from indexing.search.visibility.pages import VisiblePages
-from indexing.store.index import Json, all_of, terms
+from indexing.store.index import Json, all_of
 from indexing.words import STOP_WORDS, WORD, has_cjk
 
 RESCORED = 100  # pages whose closeness counts towards their score
@@ -37,7 +37,7 @@ def has_meaning(visible: VisiblePages, query: AllOf) -> bool:
     """Whether it has free words, and enough of them are words of a language that the model reads."""
     if not visible.snapshot.vectors.passages or any(isinstance(node, Prefix) for node in query.nodes):
         return False
-    free = [node.text for node in query.nodes if isinstance(node, Word) and not is_code(node)]
+    free = [node.text for node in query.nodes if isinstance(node, Word) and is_plain(node)]
     words = [word for text in free for word in WORD.findall(text)]
     content = [word for word in words if word.lower() not in STOP_WORDS and not word.isdigit()]
     if not content:
@@ -73,8 +73,8 @@ def _beyond_chance(passages: int) -> float:
 
 
 def _passing(visible: VisiblePages, found: Iterator[Near], fixed: list[Json]) -> Iterator[Near]:
-    """Or else pages that this visitor cannot see, or that have changed, would take all the places."""
+    """Those that meet what is fixed. Pages that are hidden or have changed must not take the places."""
     found = islice(found, _MOST_CHECKED)
     while batch := list(islice(found, _CHECKED_AT_ONCE)):
-        passing = visible.versions(all_of(terms("version", (near.version for near in batch)), *fixed), len(batch))
+        passing = visible.meeting([near.version for near in batch], {"fixed": all_of(*fixed)})["fixed"]
         yield from (near for near in batch if near.version in passing)

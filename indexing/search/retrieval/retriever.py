@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from config.ranking import Weights
-from indexing.search.query.parser import MAX_WORDS, AllOf, AnyOf, Phrase, Required, Word, parse, size, sought
+from indexing.search.query.parser import MAX_WORDS, AllOf, Word, parse, size, sought
 from indexing.search.query.request import SearchRequest
 from indexing.search.retrieval import facets
 from indexing.search.retrieval.categories import category_filter
@@ -28,7 +28,6 @@ ANY_WORD_FROM = 3  # words, less stop words
 _CAPPING_WINDOW = 60
 
 Matched = Literal["all", "some", "meaning"]
-ALL, SOME = "all", "some"
 
 
 @dataclass(frozen=True)
@@ -43,24 +42,6 @@ class Plan:
     relaxed: bool = False
     is_fused: bool = False  # meaning has a say
 
-    def matched(self, hit: Hit) -> Matched:
-        if ALL in hit.met or not (self.relaxed or self.is_fused):
-            return "all"
-        insists = any(isinstance(node, Phrase | Required | AnyOf) for node in self.query.nodes)
-        return "some" if SOME in hit.met or insists or not self.is_fused else "meaning"
-
-    def labels(self) -> list[Json]:
-        """Clauses that score nothing, and whose names come back with the hits that meet them."""
-        ways = {ALL: self.matcher.strict(self.query)} if self.relaxed or self.is_fused else {}
-        ways |= {SOME: self.matcher.some(self.query)} if self.is_fused else {}
-        return [{"bool": {"filter": clause, "_name": name}} for name, clause in ways.items()]
-
-    def scored(self, matches: Json) -> Json:
-        query = self.ranking.function_score(matches)
-        labels = self.labels()
-        # Beside `match_all`, the engine need not run the labels until it fetches the hits.
-        return {"bool": {"must": query, "filter": any_of({"match_all": {}}, *labels)}} if labels else query
-
 
 @dataclass(frozen=True)
 class Retrieved:
@@ -68,6 +49,7 @@ class Retrieved:
     hits: list[Hit] = field(default_factory=list)
     total: int = 0
     answer: Json = field(default_factory=dict)
+    matched: dict[str, Matched] = field(default_factory=dict)  # by URL
     capped_sites: dict[str, int] = field(default_factory=dict)  # the matches of the largest, where sites are capped
 
 
@@ -82,7 +64,7 @@ class Retriever:
         filters += [] if among is None else [terms("url", among)]
         found = self._attempt(request.q, request, filters)
         plan = found.plan
-        has_every_word = (found.total and not plan.is_fused) or any(ALL in hit.met for hit in found.hits)
+        has_every_word = "all" in found.matched.values() or (found.total and not plan.is_fused)
         if (
             not has_every_word
             and request.correct
@@ -94,9 +76,10 @@ class Retriever:
             sites = facets.site_counts(self._visible, found.plan.matches, found.answer, request.per_site)
             most = max(Counter(hit.site for hit in found.hits).values(), default=0)
             is_within_cap = request.page == 1 and most <= request.per_site
-            return replace(
-                found, hits=found.hits if is_within_cap else self._capped(found.plan, request), capped_sites=sites
-            )
+            if not is_within_cap:
+                hits = self._capped(found.plan, request)
+                found = replace(found, hits=hits, matched=self._matched(found.plan, hits))
+            return replace(found, capped_sites=sites)
         return found
 
     def plan(self, text: str) -> Plan:
@@ -129,21 +112,14 @@ class Retriever:
 
     def _fused(self, plan: Plan, request: SearchRequest, filters: list[Json]) -> Plan:
         """Pages with all the words, pages that are close in meaning and, for a longer query, pages with some."""
-        fixed, some = plan.matcher.fixed(plan.query), plan.matcher.some(plan.query)
-        near = nearness(
-            self._visible, plan.query, plan.ranking.function_score(all_of(*fixed, *filters, some)), [*fixed, *filters]
-        )
+        fixed, loose = plan.matcher.fixed(plan.query), plan.matcher.loose(plan.query)
+        by_words = plan.ranking.function_score(all_of(loose, *filters))
+        near = nearness(self._visible, plan.query, by_words, [*fixed, *filters])
         if near is None:
             return plan
-        ways = [plan.matches, terms("version", near.admitted)]
-        if len(content_words(plan.query)) >= ANY_WORD_FROM and request.sort == "relevance":
-            ways[0] = some
-        return replace(
-            plan,
-            ranking=replace(plan.ranking, nearness=near),
-            matches=all_of(*fixed, any_of(*ways)),
-            is_fused=True,
-        )
+        is_loose = len(content_words(plan.query)) >= ANY_WORD_FROM and request.sort == "relevance"
+        matches = any_of(loose if is_loose else plan.matches, terms("version", near.admitted))
+        return replace(plan, ranking=replace(plan.ranking, nearness=near), matches=matches, is_fused=True)
 
     def _widened(self, found: Retrieved, request: SearchRequest, filters: list[Json]) -> Retrieved:
         plan = found.plan
@@ -151,7 +127,7 @@ class Retriever:
         if found.total >= enough or (matches := plan.matcher.relaxed(plan.query)) is None:
             return found
         if plan.is_fused:
-            matches = any_of(matches, plan.matches)
+            matches = any_of(matches, terms("version", plan.ranking.nearness.admitted))
         wider = self._run(replace(plan, matches=matches, relaxed=True), request, filters)
         return wider if wider.total > found.total else found
 
@@ -164,14 +140,26 @@ class Retriever:
             body["collapse"] = {"field": "cluster"}
         if request.sort == "date":
             body["sort"] = [{"published": {"order": "desc", "missing": "_last"}}, "_score"]
-        query = plan.scored(plan.matches)
+        query = plan.ranking.function_score(plan.matches)
         hits, answer = self._visible.hits(query, aggs=facets.aggregations(self._visible), **body)
         total = answer["hits"]["total"]["value"]
         if len(hits) < request.size and (hits or not request.start):  # the last page tells exactly
             total = request.start + len(hits)
         elif not request.similar:
             total = facets.folded(total, answer.get("aggregations", {}))
-        return Retrieved(plan, hits, total, answer)
+        return Retrieved(plan, hits, total, answer, self._matched(plan, hits))
+
+    def _matched(self, plan: Plan, hits: list[Hit]) -> dict[str, Matched]:
+        """Asked apart, since the longest query already has as many clauses as an engine takes."""
+        if not (hits and (plan.relaxed or plan.is_fused)):
+            return {hit.url: "all" for hit in hits}
+        ways = {"all": plan.matcher.strict(plan.query), "some": plan.matcher.some(plan.query)}
+        met = self._visible.meeting([hit.version for hit in hits], ways)
+        has_some = met["some"] if plan.is_fused else {hit.version for hit in hits}
+        return {
+            hit.url: "all" if hit.version in met["all"] else "some" if hit.version in has_some else "meaning"
+            for hit in hits
+        }
 
     def _capped(self, plan: Plan, request: SearchRequest) -> list[Hit]:
         """Read on past the sites that have had their share, however many pages those have at the top."""
@@ -182,7 +170,7 @@ class Retriever:
             full = [site for site, count in shown.items() if count == request.per_site]
             rest = all_of(plan.matches, but=[terms("site", full), terms("cluster", [hit.cluster for hit in kept])])
             window = max(_CAPPING_WINDOW, wanted - len(kept))
-            hits, _ = self._visible.hits(plan.scored(rest), size=window, collapse={"field": "cluster"})
+            hits, _ = self._visible.hits(plan.ranking.function_score(rest), size=window, collapse={"field": "cluster"})
             for hit in hits:
                 if shown[hit.site] < request.per_site:
                     shown[hit.site] += 1

@@ -12,7 +12,7 @@ from indexing.records.usage import Click
 from indexing.search.visibility.cache import SearchCache
 from indexing.search.visibility.folded import FoldedPage
 from indexing.search.visibility.matrix import Matrix, Near
-from indexing.store.index import MAX_BUCKETS, Json, all_of, any_of, term
+from indexing.store.index import MAX_BUCKETS, Json, all_of, any_of, term, terms
 
 _COLUMNS = ("url", "site", "version", "cluster", "has_near_duplicates")
 
@@ -25,7 +25,6 @@ class Hit:
     cluster: str
     has_near_duplicates: bool
     score: float
-    met: tuple[str, ...]  # the names of the clauses that it matches
 
 
 class VisiblePages:
@@ -55,13 +54,15 @@ class VisiblePages:
     def hits(self, query: Json, **body: object) -> tuple[list[Hit], Json]:
         """Read from columns alone: loading a long page's stored text costs more than finding it."""
         answer = self.search(query, stored_fields="_none_", docvalue_fields=_COLUMNS, **body)
-        return [_hit(found) for found in answer["hits"]["hits"]], answer
+        rows = ((hit["fields"], hit["_score"]) for hit in answer["hits"]["hits"])
+        return [Hit(**{name: row[name][0] for name in _COLUMNS}, score=score or 0.0) for row, score in rows], answer
 
-    def versions(self, query: Json, most: int) -> set[str]:
-        each = {"terms": {"field": "version", "size": most, "execution_hint": "map"}}
-        return {
-            row["key"] for row in self.search(query, size=0, aggs={"each": each})["aggregations"]["each"]["buckets"]
-        }
+    def meeting(self, versions: list[str], queries: dict[str, Json]) -> dict[str, set[str]]:
+        """For each query, those of these versions of pages that match it."""
+        listed = {"versions": {"terms": {"field": "version", "size": len(versions), "execution_hint": "map"}}}
+        each = {name: {"filter": query, "aggs": listed} for name, query in queries.items()}
+        found = self.search(terms("version", versions), size=0, aggs=each)["aggregations"]
+        return {name: {row["key"] for row in found[name]["versions"]["buckets"]} for name in queries}
 
     def near(self, text: str, at_least: float, by_words: Json, rescored: int) -> Iterator[Near] | None:
         """The nearest first, of all pages: only for use inside a query, which then filters them.
@@ -132,8 +133,3 @@ class VisiblePages:
 
     def clicks(self, query: str) -> Iterable[Click]:
         return self._store.usage.clicks(query) if query in self.snapshot.clicked_queries else ()
-
-
-def _hit(found: Json) -> Hit:
-    columns = {name: found["fields"][name][0] for name in _COLUMNS}
-    return Hit(**columns, score=found["_score"] or 0.0, met=tuple(found.get("matched_queries", ())))

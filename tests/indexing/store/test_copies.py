@@ -76,11 +76,12 @@ def test_a_refusal_leaves_an_earlier_page_whole_and_nothing_of_a_new_one(silk, r
     assert list(store.links.every()) == [first.links]
 
 
-def test_a_first_save_of_ordinary_pages_only_writes(silk, relay):
+def test_a_first_save_of_ordinary_pages_reads_none_of_them(silk, relay):
     store = silk.store
     asked = len(relay.server.log)
     save_pages(store, [capture(1000, n, f"{URL}{n}") for n in range(5)], {})
-    assert [one.path.partition("?")[0] for one in relay.server.log[asked:]] == ["/_bulk"] * 3
+    paths = {one.path.partition("?")[0] for one in relay.server.log[asked:]}
+    assert paths == {"/_bulk", f"/{store.tables.name}/_mget"}  # which counts them towards the next ranking
 
 
 def test_the_sample_is_of_html_and_copies_of_format_1_are_read(silk):

@@ -173,3 +173,10 @@ def test_the_copy_on_disk_is_mended_when_damaged_and_goes_with_the_last_page(sil
     assert silk.found("wifi") == ["/network"]
     silk.load(*({"url": row["url"], "delete": True} for row in staff_site.rows()))
     assert silk.found("wifi") == [] and not copy.exists()
+
+
+@pytest.mark.parametrize("sort", ["relevance", "date"])
+@pytest.mark.parametrize("word", ["staff", "code{}", '"the {}"', "-not{}", "Path.open{}"])
+def test_the_longest_query_is_within_the_engines_limits(staff, word, sort):
+    text = "wireless internet " + " ".join(word.format(number) for number in range(46))
+    assert staff.search(text, sort=sort).text == text

@@ -73,6 +73,7 @@ class Renderer:
             raise SilklineError(_INSTALL) from None
         handler = ScrapyPlaywrightDownloadHandler(self._spider.crawler)
         handler.config.launch_options = {"executable_path": chromium_on_path(), "args": _OFFLINE}
+        handler.config.max_pages_per_context = PAGES_AT_ONCE  # or it would be CONCURRENT_REQUESTS, which is 0
         agent = self._spider.settings["USER_AGENT"]
         context = {
             "offline": True,

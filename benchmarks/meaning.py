@@ -56,7 +56,7 @@ def million(count="1000000"):
     chance, texts = numpy.random.default_rng(0), list(staff_site.PAGES.values())
     with fresh_silkline() as silk:
         store = silk.with_meaning().store
-        (added,) = add_sites(store, [SiteOptions(url="https://site.test/")])
+        (added,) = add_sites(store, [SiteOptions(url="https://site.test/")]).sites
         model, places = model_key(store.settings.meaning), numpy.zeros(PASSAGES_A_PAGE, PASSAGE)
 
         def writes():

@@ -43,7 +43,7 @@ def million(count="1000000"):
     language, chance, size = Language(), random.Random(0), int(count)
     with fresh_silkline() as silk:
         store = silk.store
-        (site,) = add_sites(store, [SiteOptions(url="https://site.test/")])
+        (site,) = add_sites(store, [SiteOptions(url="https://site.test/")]).sites
 
         def writes():
             for number in range(size):

@@ -1,7 +1,6 @@
 """The passage that answers a question, for the top of the results."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass
 
 from indexing.search.visibility.folded import FoldedPage
@@ -37,6 +36,6 @@ def answering_passage(query: str, text: FoldedPage, near: Near) -> Quote | None:
 
 
 def _opens_section(text: FoldedPage, position: int) -> bool:
-    section = bisect_right(text.starts, position) - 1
+    section = text.section_at(position)
     start, _, heading = text.page.sections[section] if section >= 0 else (0, "", "")
     return position <= start + len(heading) + 1

@@ -4,7 +4,6 @@ The engine's highlighter would analyse each whole page again, which costs severa
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
@@ -102,7 +101,7 @@ class Highlighter:
         in_title = self._covers(folded_page.title.folded)
         if position is None:
             return Excerpt(Marked() if page.nosnippet else self._elsewhere(folded_page), is_main=False)
-        section = bisect_right(folded_page.starts, position) - 1
+        section = folded_page.section_at(position)
         anchor = "" if in_title and page.file_type == "html" else folded_page.anchor_at(position)
         if page.nosnippet:
             return Excerpt(Marked(), anchor)
@@ -118,7 +117,7 @@ class Highlighter:
         page, anchor = folded_page.page, folded_page.anchor_at(position)
         if page.nosnippet:
             return Excerpt(Marked(), anchor)
-        sections = (page.sections[bisect_right(folded_page.starts, position) - 1],) if anchor else ()
+        sections = (page.sections[folded_page.section_at(position)],) if anchor else ()
         return Excerpt(self._passage(page.body, position), anchor, sections)
 
     def _sections(self, folded_page: FoldedPage, best: int, anchor: str) -> tuple[Section, ...]:
@@ -153,7 +152,7 @@ class Highlighter:
                 window = folded[max(0, position - _LEAD) : position + SNIPPET_CHARACTERS - _LEAD]
                 score = sum([value for word, value in worth.items() if word in window])
                 score += (needle == self._phrase) + (". " in window) / 2 - window.count("\n") / 20
-                if folded_page and (section := bisect_right(folded_page.starts, position) - 1) >= 0:
+                if folded_page and (section := folded_page.section_at(position)) >= 0:
                     heading = folded_page.folded_headings[section]
                     score += position < folded_page.starts[section] + len(heading) and self._covers(heading)
                 if score > best_score + 0.25:  # the earlier passage, unless a later one is clearly better

@@ -44,9 +44,13 @@ class FoldedPage:
         self.title, self.body = Text(page.title), Text(page.body)
         self.starts = [section.start for section in page.sections]
 
+    def section_at(self, position: int) -> int:
+        """The number of the section that holds it, or -1 before the first."""
+        return bisect_right(self.starts, position) - 1
+
     def anchor_at(self, position: int) -> str:
         """Of the section that holds it, unless that is where the page opens anyway."""
-        section = bisect_right(self.starts, position) - 1
+        section = self.section_at(position)
         is_top = self.page.file_type == "html" and section == 0 and self.starts[0] == 0
         return "" if section < 0 or is_top else self.page.sections[section].anchor
 
